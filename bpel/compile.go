@@ -102,6 +102,7 @@ func (c *compiler) run(dialects known.Choice) {
 	c.number(root)
 	c.elements = len(c.ids)
 	dialects.Read(c.Project)
+	c.numberAdded(root)
 	c.process.Dialects = dialects.Names()
 	c.process.Habits = c.Habits
 	c.checkGrammar(root, syntax.Grammar["process"])
@@ -169,4 +170,15 @@ func (c *compiler) number(e *element) {
 	for child := range xmltree.Elements(e) {
 		c.number(child)
 	}
+}
+
+// numberAdded gives IDs to the elements that the dialects have added, as model.ID lays down.
+func (c *compiler) numberAdded(root *element) {
+	last := model.ID(6 * c.elements)
+	syntax.EachElement(root, func(e *element) {
+		if c.ids[e] == 0 {
+			last += 2
+			c.ids[e] = last
+		}
+	})
 }

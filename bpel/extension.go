@@ -149,36 +149,6 @@ func (c *compiler) extensionActivity(parent *node, r role, outer *element) model
 	return begin("empty", &model.Empty{}).activity
 }
 
-func (c *compiler) snippet(n *node, a *model.Snippet) {
-	a.Function = attr(n.element, "function")
-	a.Visible = map[string]*model.Variable{}
-	for _, name := range visible(n, variablesOf) {
-		a.Visible[name] = c.variable(n, n.element, name)
-	}
-	c.process.Snippets = append(c.process.Snippets, a)
-}
-
-func (c *compiler) task(n *node, a *model.Task) {
-	own := func(local string) *element {
-		return xmltree.Child(n.element, xml.Name{Space: model.ExtensionNamespace, Local: local})
-	}
-	a.Input = c.taskVariable(n, "inputVariable", reads)
-	a.Title = c.template(n, own("title"), a.Input)
-	a.Owner = c.template(n, own("owner"), a.Input)
-	a.Groups = c.template(n, own("groups"), a.Input)
-	a.Priority = c.template(n, own("priority"), a.Input)
-	a.Due = c.timeout(n, n.element, own("for"), own("until"), false)
-	a.Output = c.taskVariable(n, "outputVariable", writes)
-}
-
-func (c *compiler) taskVariable(n *node, attribute string, kind accessKind) *model.Variable {
-	v := c.access(n, n.element, attr(n.element, attribute), kind)
-	if v != nil && v.Type != nil {
-		c.Refuse(n.element, "BR102", "the %s of a task must be declared with element or messageType, and %q has %s", attribute, v.Name, typeText(n.element, v))
-	}
-	return v
-}
-
 // onFailure reads what an invoke says about failed calls, or else the nearest element around it that says something.
 func (c *compiler) onFailure(e *element) (policy outline.OnFailure) {
 	for ; e != nil; e = e.Parent {

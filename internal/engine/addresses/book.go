@@ -154,12 +154,16 @@ func (l Links) bound(link *outline.Link) (string, error) {
 	if l.book.Unbound != "" {
 		return l.book.Unbound, nil
 	}
-	return "", fmt.Errorf("partner link %q has no address%s; %s", link.Name, l.whyUnbound(link.PartnerRole), option.BindPartner(link.Name))
+	return "", fmt.Errorf("partner link %q has no address%s; %s", link.Name, l.whyUnbound(link), option.BindPartner(link.Name))
 }
 
-func (l Links) whyUnbound(role *outline.Role) string {
+func (l Links) whyUnbound(link *outline.Link) string {
+	role := link.PartnerRole
 	if role.PortType == nil {
 		return ""
+	}
+	if link.Peer != "" {
+		return fmt.Sprintf(": it is wired to %s, which is not deployed", link.Peer)
 	}
 	offers := "no deployed process offers"
 	deployed := l.book.Catalog.Current()

@@ -26,6 +26,9 @@ func (l Links) boundByWSDL(link *outline.Link) string {
 	for _, port := range role.Ports() {
 		ofWSDL = cmp.Or(ofWSDL, port.Address)
 	}
+	if link.Peer != "" { // Another process with the same port type is not the one that is meant.
+		return ofWSDL
+	}
 	return cmp.Or(l.boundByInterface(link, ofWSDL != ""), ofWSDL)
 }
 

@@ -33,8 +33,8 @@ func AtInterface(name xml.Name) Place { return Place("interface:" + xmltree.Clar
 // AtLink is the place of the links of a name in the processes of a short name.
 func AtLink(process, link string) Place { return Place("link:" + process + "/" + link) }
 
-// AtPeer is the place of the links of a name in the processes of a namespace. It takes an outline.Link's Peer.
-func AtPeer(link xml.Name) Place { return Place("peer:" + xmltree.Clark(link)) }
+// AtPeer is the place of the links that have a name for wiring.
+func AtPeer(name string) Place { return Place("peer:" + name) }
 
 // Service is a partner link of a process, as it is found at a place.
 type Service struct {
@@ -136,7 +136,13 @@ func (s *Snapshot) placements(v *Version, link *outline.Link) (all []placement) 
 	}
 	add(AtInterface(link.MyRole.Interface), nil, byWSDL)
 	add(AtLink(v.Process.Name.Local, link.Name), nil, byWSDL)
-	add(AtPeer(xml.Name{Space: v.Process.Name.Space, Local: link.Name}), nil, byWSDL)
+	add(AtPeer(outline.NameInNamespace(v.Process.Name.Space, link.Name)), nil, byWSDL)
+	for _, name := range link.Names {
+		add(AtPeer(name), nil, byDescriptor)
+	}
+	for _, path := range link.Paths {
+		add(AtPath(path), link.MyRole.Port, byDescriptor)
+	}
 	if port := link.MyRole.Port; port != nil {
 		add(AtPath(pathOf(port.Address)), port, byDescriptor)
 		add(AtAddress(port.Address), port, byDescriptor)

@@ -32,7 +32,7 @@ func (p *Process) Describe() {
 func (p *Process) describeLinks() {
 	for _, link := range p.PartnerLinks {
 		link.Outline = &outline.Link{
-			Name: link.Name, Pos: link.Pos, Peer: link.Peer, Address: link.Address, Timeout: link.Timeout, CallsOutside: link.CallsOutside,
+			Name: link.Name, Pos: link.Pos, Wiring: link.Wiring,
 			MyRole:      p.describeRole(link.MyRole, link.Provided),
 			PartnerRole: p.describeRole(link.PartnerRole, link.Invoked),
 		}

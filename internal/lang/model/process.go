@@ -24,7 +24,8 @@ const (
 // element implies besides itself (the scope around an invoke with handlers, the counter of a forEach, the variable
 // of an onEvent or catch, a scope's default message exchange) has that number plus one. In a file of n elements, the
 // scope that a handler or forEach of an older language leaves out has the number of that element plus 2n, and a
-// message exchange that is not declared has the number of the first element that names it plus 4n.
+// message exchange that is not declared has the number of the first element that names it plus 4n. The other
+// elements that a dialect adds have the even numbers above 6n, in document order.
 type ID int32
 
 // Process is a compiled process.
@@ -102,13 +103,7 @@ type PartnerLink struct {
 
 	// Provided and Invoked are the ports that the descriptor names for MyRole and PartnerRole, or nil.
 	Provided, Invoked *wsdl.Port
-	// Peer, unless it is zero, is the link to which the descriptor connects PartnerRole: its name, in the namespace of its process.
-	Peer xml.Name
-	// Address and Timeout, unless they are zero, are what an .endpoint file sets for calls on the link.
-	Address string
-	Timeout time.Duration
-	// CallsOutside is outline.Link.CallsOutside.
-	CallsOutside bool
+	outline.Wiring
 
 	// Outline is what the engine sees of the link. Describe sets it.
 	Outline *outline.Link

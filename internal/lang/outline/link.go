@@ -17,16 +17,30 @@ type Link struct {
 	Pos  xmltree.Pos
 	// MyRole is what the process offers on the link, and PartnerRole what it can call. Either may be nil.
 	MyRole, PartnerRole *Role
+	Wiring
+	// NeedsAddress means that the process calls the link, and never gives it an address itself.
+	NeedsAddress bool
+}
 
-	// Peer, unless it is zero, is the link that the descriptor gives as the partner: its name, in the namespace of its process.
-	Peer xml.Name
-	// Address and Timeout, unless they are zero, are what the process's own files set for calls on the link.
+// Wiring is what a project's own descriptors say of the ends of a link. Any field may be zero.
+type Wiring struct {
+	// Names are those by which other links are wired to MyRole. Every link also has its NameInNamespace.
+	Names []string
+	// Paths are those at which MyRole is served, besides the paths of its ports.
+	Paths []string
+
+	// Peer is one of the Names of the link that is the partner.
+	Peer string
+	// Address and Timeout are for calls on the link.
 	Address string
 	Timeout time.Duration
 	// CallsOutside means that a URL is called as it stands, even if it is that of a process of this engine.
 	CallsOutside bool
-	// NeedsAddress means that the process calls the link, and never gives it an address itself.
-	NeedsAddress bool
+}
+
+// NameInNamespace returns the name that a link has for wiring by the namespace of its process.
+func NameInNamespace(namespace, link string) string {
+	return xmltree.Clark(xml.Name{Space: namespace, Local: link})
 }
 
 // Role is the operations at one end of a link.

@@ -9,8 +9,10 @@ import (
 	"github.com/bpelrun/bpelrun/internal/lang/dialect"
 	"github.com/bpelrun/bpelrun/internal/lang/dialect/bpel11"
 	"github.com/bpelrun/bpelrun/internal/lang/dialect/draft"
+	"github.com/bpelrun/bpelrun/internal/lang/dialect/ibm"
 	"github.com/bpelrun/bpelrun/internal/lang/dialect/ode"
 	"github.com/bpelrun/bpelrun/internal/lang/dialect/openesb"
+	"github.com/bpelrun/bpelrun/internal/lang/dialect/oracle"
 )
 
 // dialects are asked in this order whether they recognise a project.
@@ -19,6 +21,8 @@ var dialects = []*dialect.Dialect{
 	&draft.Dialect,
 	&ode.Dialect,
 	&openesb.Dialect,
+	&oracle.Dialect,
+	&ibm.Dialect,
 }
 
 // Names returns what a user may give as the dialect.

@@ -10,6 +10,7 @@ import (
 	"github.com/bpelrun/bpelrun/internal/lang/dialect"
 	"github.com/bpelrun/bpelrun/internal/lang/finding"
 	"github.com/bpelrun/bpelrun/internal/lang/model"
+	"github.com/bpelrun/bpelrun/internal/lang/outline"
 	"github.com/bpelrun/bpelrun/internal/lang/project"
 	"github.com/bpelrun/bpelrun/internal/lang/syntax"
 	"github.com/bpelrun/bpelrun/internal/xml/wsdl"
@@ -141,7 +142,7 @@ func (r *reader) connect(process *model.Process, link *model.PartnerLink, connec
 				provided = append(provided, port)
 			}
 		case c.other.isLink():
-			link.Peer = c.other.service
+			link.Peer = outline.NameInNamespace(c.other.service.Space, c.other.service.Local)
 		default:
 			link.Invoked = r.portOf(c, link.PartnerRole)
 		}

@@ -2,13 +2,6 @@ package model
 
 import "github.com/bpelrun/bpelrun/internal/xml/wsdl"
 
-// Snippet is the extension activity that calls a Go function.
-type Snippet struct {
-	Base
-	Function string
-	Visible  map[string]*Variable // every variable in scope, by name
-}
-
 // Task is the extension activity that waits for a person. Input and Output are element variables, or message
 // variables; either may be nil.
 type Task struct {
