@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/xml"
 	"net/url"
+	"strings"
 
 	"github.com/bpelrun/bpelrun/internal/kernel"
 	"github.com/bpelrun/bpelrun/internal/lang/model"
@@ -39,7 +40,12 @@ func usableAddress(address string) bool {
 }
 
 func (r *run) partnerAddress(f *kernel.Frame, link *model.PartnerLink) (address string, local bool, err error) {
-	address, local, err = r.settings.Addresses.Partner(link.Outline, r.assignedAddress(f, link))
+	return r.resolveAddress(link, r.assignedAddress(f, link))
+}
+
+// resolveAddress returns the address to use for a link, given the one that is assigned, if any.
+func (r *run) resolveAddress(link *model.PartnerLink, assigned string) (address string, local bool, err error) {
+	address, local, err = r.settings.Addresses.Partner(link.Outline, assigned)
 	if err != nil {
 		return "", false, standardFault("uninitializedPartnerRole", "%v", err)
 	}
@@ -100,6 +106,9 @@ func (r *run) setEndpoint(f *kernel.Frame, link *model.PartnerLink, source xpath
 		address = findAddress(source.Tree)
 	}
 	address = xmltree.TrimSpace(address)
+	if address == "" && isElement(source) && r.conversesByAddressing() {
+		address = addressOfNamedService(link, source.Tree)
+	}
 	if !usableAddress(address) {
 		return standardFault("unsupportedReference", "partner link %q needs a WS-Addressing EndpointReference, a soap:address or text with an http or https URL, but got %q",
 			link.Name, xmltree.TrimSpace(text))
@@ -113,6 +122,7 @@ func (r *run) setEndpoint(f *kernel.Frame, link *model.PartnerLink, source xpath
 	}
 	if now.Session == "" && cmp.Or(before.Address, before.Callback, address) == address {
 		now.Session = before.Session
+		now.Addressing = before.Addressing
 	}
 	r.undo.others = append(r.undo.others, func() { r.in.Set(at, programNode(link.ID), &before) })
 	r.in.Set(at, programNode(link.ID), &now)
@@ -142,6 +152,28 @@ func findAddress(element *xmltree.Node) string {
 		}
 		if address != "" {
 			return address
+		}
+	}
+	return ""
+}
+
+// addressOfNamedService returns the address that the WSDL has for the first wsa:ServiceName below an element, or "". A copy
+// may have lost the declaration of the name's prefix, so only its local part counts.
+func addressOfNamedService(link *model.PartnerLink, element *xmltree.Node) string {
+	for child := range xmltree.Elements(element) {
+		if child.Data != "ServiceName" {
+			if address := addressOfNamedService(link, child); address != "" {
+				return address
+			}
+			continue
+		}
+		name := xmltree.TrimSpace(xmltree.Text(child))
+		service := name[strings.LastIndexAny(name, ":}")+1:]
+		portName, _ := xmltree.Attr(child, "", "PortName")
+		for _, port := range link.PartnerRole.Ports {
+			if port.Service.Local == service && (portName == "" || port.Name == portName) {
+				return port.Address
+			}
 		}
 	}
 	return ""

@@ -15,6 +15,10 @@ func (r *run) invoke(f *kernel.Frame, a *model.Invoke, answer *message.Answer) e
 	if answer.Skipped {
 		return r.complete(f)
 	}
+	if answer.Exits {
+		r.exit(f, "the fault policy ended the process on "+answer.Fault.Error())
+		return nil
+	}
 	if answer.Fault != nil {
 		r.progress.stage = callingStage
 		r.progress.deliberate = answer.GivenUp
@@ -23,7 +27,7 @@ func (r *run) invoke(f *kernel.Frame, a *model.Invoke, answer *message.Answer) e
 			fault.Reason = "partner " + a.PartnerLink.Name + " answered " + fault.Error()
 			fault.Where = ""
 		}
-		r.renameIfUndeclared(&fault, a.Operation)
+		r.renameIfUndeclared(&fault, a)
 		return &fault
 	}
 	if !r.progress.rereads() {
@@ -46,7 +50,7 @@ func (r *run) readAnswer(f *kernel.Frame, a *model.Invoke, answer *message.Answe
 		}
 	}
 	r.progress.stage = storingStage
-	return r.unpack(f, a.Response, r.noteSender(f, a.PartnerLink, answer.Body))
+	return r.store(f, a.PartnerLink, a.Response, answer.Body)
 }
 
 // asJoins returns correlations that join the sets which they would initiate.
@@ -70,16 +74,28 @@ func (r *run) call(f *kernel.Frame, a *model.Invoke) error {
 	if err != nil {
 		return err
 	}
+	metadata, err := r.evalMetadata(f, a.Request)
+	if err != nil {
+		return err
+	}
+	assigned, err := r.addressOfCall(f, a)
+	if err != nil {
+		return err
+	}
 	// A call without an address goes into the outbox all the same, where it becomes an incident that can be retried.
-	address, local, err := r.partnerAddress(f, a.PartnerLink)
-	if err != nil && r.isHandled(f, asFault(err)) {
+	address, local, err := r.resolveAddress(a.PartnerLink, assigned)
+	if err != nil && a.OnFailure.Policy == nil && r.isHandled(f, asFault(err)) {
 		return err
 	}
 	if err := r.correlate(f, correlations, body); err != nil {
 		return err
 	}
-	call := &kernel.Call{Node: f.Node, Body: r.withParameters(f, a.PartnerLink, r.withSessions(f, a.PartnerLink, body))}
-	if local || r.assignedAddress(f, a.PartnerLink) != "" {
+	body = r.withReplyAddress(a, r.withSessions(f, a.PartnerLink, body))
+	if assigned == r.assignedAddress(f, a.PartnerLink) { // The parameters of the link's address go nowhere else.
+		body = r.withParameters(f, a.PartnerLink, body)
+	}
+	call := &kernel.Call{Node: f.Node, Body: withMetadata(body, metadata)}
+	if local || assigned != "" {
 		call.Address = address
 	}
 	r.in.Record(f, kernel.Invoked, a.PartnerLink.Name+"."+a.Operation.Name)

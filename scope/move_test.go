@@ -25,7 +25,7 @@ func TestAMoveKnowsEveryStoredField(t *testing.T) {
 		"linkStatus":   "Hidden Awaiting After " + "Known True",
 		"linkInstance": "Link " + "Flow",
 		"loop":         "Next Final Open Missing Met Counted Waived",
-		"endpoint":     "Address Session Callback Parameters CallbackParameters",
+		"endpoint":     "Address Session Callback Parameters CallbackParameters Addressing",
 		"keptSession":  "Session",
 		"stop":         "Fault Stage Answer Compensable",
 	}, storedRecords...)

@@ -100,7 +100,7 @@ func (r *run) accept(f *kernel.Frame, in *inbound) error {
 		}
 	}
 	if r.progress.reach(storingStage) {
-		if err := r.unpack(f, in.Payload, r.noteSender(f, in.PartnerLink, m.Body)); err != nil {
+		if err := r.store(f, in.PartnerLink, in.Payload, m.Body); err != nil {
 			kept := *m
 			kept.Caller = kernel.NoCaller // The caller is answered through the request that is now open.
 			r.in.GiveMail(f, &kept)

@@ -14,6 +14,10 @@ func (r *run) reply(f *kernel.Frame, a *model.Reply) error {
 	if err != nil {
 		return err
 	}
+	metadata, err := r.evalMetadata(f, a.Payload)
+	if err != nil {
+		return err
+	}
 	at := requestFrame(f, a.PartnerLink, a.Exchange)
 	open := slices.IndexFunc(at.Requests, func(request *kernel.Request) bool {
 		in := r.inbound[request.Node]
@@ -25,7 +29,7 @@ func (r *run) reply(f *kernel.Frame, a *model.Reply) error {
 	if err := r.correlate(f, a.Correlations, body); err != nil {
 		return err
 	}
-	answer := message.Answer{Body: r.withSessions(f, a.PartnerLink, body)}
+	answer := message.Answer{Body: withMetadata(r.withSessions(f, a.PartnerLink, body), metadata)}
 	text := a.Operation.Name
 	if a.Fault.Local != "" {
 		answer = message.Answer{Fault: &message.Fault{Name: xmltree.Clark(a.Fault), Data: body.Parts()}}

@@ -94,10 +94,25 @@ func (r *run) withSessions(f *kernel.Frame, link *model.PartnerLink, body messag
 	}
 	headers := body.Headers()
 	headers.Session = partner
+	headers.Addressing = endpointOf(f, link).Addressing
 	headers.CallbackSession = own
 	if own != "" {
 		headers.CallbackAddress = r.settings.Addresses.Own(link.Outline)
 	}
+	return body.WithHeaders(headers)
+}
+
+// conversesByAddressing tells whether the process has Habits.ConversationNamespace.
+func (r *run) conversesByAddressing() bool { return r.process.Habits.ConversationNamespace != "" }
+
+// withReplyAddress tells a partner where to call back, even if the callback needs no session because it is correlated.
+func (r *run) withReplyAddress(a *model.Invoke, body message.Body) message.Body {
+	isCallback := func(in *model.Inbound) bool { return in.PartnerLink == a.PartnerLink && !in.CreateInstance }
+	if !r.conversesByAddressing() || !slices.ContainsFunc(r.process.Inbound, isCallback) {
+		return body
+	}
+	headers := body.Headers()
+	headers.CallbackAddress = r.settings.Addresses.Own(a.PartnerLink.Outline)
 	return body.WithHeaders(headers)
 }
 
@@ -110,13 +125,16 @@ func (r *run) noteSender(f *kernel.Frame, link *model.PartnerLink, body message.
 	headers := body.Headers()
 	e := endpointOf(f, link)
 	namesSender := headers.CallbackSession != "" || headers.CallbackAddress != ""
-	if link.PartnerRole != nil && namesSender {
+	// Any request may have a MessageID. One without an address must not take the place of a caller who awaits a callback.
+	isBystander := r.conversesByAddressing() && headers.CallbackAddress == "" && e.Callback != ""
+	if link.PartnerRole != nil && namesSender && !isBystander {
 		e.Session = headers.CallbackSession
+		e.Addressing = headers.Addressing
 		if !link.MustInitialize && usableAddress(headers.CallbackAddress) {
 			e.Callback = headers.CallbackAddress
 			e.CallbackParameters = r.keptParameters(headers.CallbackParameters)
 		}
 		r.in.Set(declaringFrame(f, &link.Declaration), programNode(link.ID), &e)
 	}
-	return body.WithHeaders(message.Headers{Entries: r.entriesOf(headers)})
+	return body.WithHeaders(message.Headers{Entries: slices.DeleteFunc(r.entriesOf(headers), r.isMetadata)})
 }

@@ -13,10 +13,11 @@ import (
 )
 
 // renameIfUndeclared carries out model.Habits.UndeclaredFault.
-func (r *run) renameIfUndeclared(fault *message.Fault, operation *wsdl.Operation) {
+func (r *run) renameIfUndeclared(fault *message.Fault, a *model.Invoke) {
 	name := r.process.Habits.UndeclaredFault
-	isDeclared := slices.ContainsFunc(operation.Faults, func(declared *wsdl.Fault) bool { return declared.Name == fault.QName() })
-	if name.Local == "" || isDeclared {
+	isDeclared := slices.ContainsFunc(a.Operation.Faults, func(declared *wsdl.Fault) bool { return declared.Name == fault.QName() })
+	isNamedByPolicy := a.OnFailure.Policy != nil && fault.QName().Space == name.Space
+	if name.Local == "" || isDeclared || isNamedByPolicy {
 		return
 	}
 	*fault = message.Fault{Name: xmltree.Clark(name), Reason: cmp.Or(fault.Reason, fault.QName().Local)}
@@ -25,10 +26,10 @@ func (r *run) renameIfUndeclared(fault *message.Fault, operation *wsdl.Operation
 // takesReason tells whether the variable of a catch gets a fault's reason, by model.Habits.ReasonMessage.
 func (r *run) takesReason(v *model.Variable, fault *message.Fault) bool {
 	habits := &r.process.Habits
-	if v.Message == nil || v.Message.Name != habits.ReasonMessage || len(v.Message.Parts) != 1 || len(fault.Data) > 0 {
+	if v.Message == nil || v.Message.Name != habits.ReasonMessage || len(fault.Data) > 0 {
 		return false
 	}
-	return fault.QName() == habits.UndeclaredFault || habits.FaultNames.Standard(fault.QName()).Space == model.Namespace
+	return fault.QName().Space == habits.UndeclaredFault.Space || habits.FaultNames.Standard(fault.QName()).Space == model.Namespace
 }
 
 // caughtValue returns what the variable of a catch gets of a fault.
@@ -36,9 +37,13 @@ func (r *run) caughtValue(v *model.Variable, fault *message.Fault) *value {
 	if !r.takesReason(v, fault) {
 		return &value{Parts: slices.Clone(fault.Data)}
 	}
-	holder := xmltree.NewElement(v.Message.Parts[0].Root())
-	xmltree.SetText(holder, strings.Map(legalRune, fault.Reason))
-	return &value{Parts: message.Body{holder}}
+	caught := &value{}
+	for i, text := range model.ReasonParts(len(v.Message.Parts), fault) {
+		holder := xmltree.NewElement(v.Message.Parts[i].Root())
+		xmltree.SetText(holder, strings.Map(legalRune, text))
+		caught.Parts = append(caught.Parts, holder)
+	}
+	return caught
 }
 
 // legalRune replaces a character that XML cannot carry, as the printer would when the value is stored.

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"fmt"
+	"strconv"
 	"time"
 
 	"github.com/bpelrun/bpelrun/internal/engine/addresses"
@@ -38,16 +39,25 @@ func (tx *Transaction) newAttempt(call *kernel.Call) *attempt {
 	a.ctx, a.abandon = context.WithCancel(e.ctx)
 	a.request = &partner.Request{
 		Call: described, Process: origin.Process, ProcessName: origin.DisplayName(), Identity: origin.Name,
-		Instance: tx.id.String(), IdempotencyKey: records.PartID(tx.id, call.ID),
+		Instance: tx.id.String(), IdempotencyKey: tx.idempotencyKey(call),
 		Timeout: settings.Timeout, Header: settings.Header, Allowed: links.Allows, Trace: call.Trace, Memory: a,
 		SupplyAction: !origin.HasFirstEdition(),
 	}
 	if err := a.findPartner(tx, call, links); err != nil {
 		a.partner = func(_ context.Context, _ *partner.Request, done func(message.Answer, error)) {
-			done(message.Answer{}, partner.Permanent(err))
+			done(message.Answer{}, unreachable{partner.Permanent(err)})
 		}
 	}
 	return a
+}
+
+// idempotencyKey stays the same for as long as the partner has not answered the call.
+func (tx *Transaction) idempotencyKey(call *kernel.Call) string {
+	key := records.PartID(tx.id, call.ID)
+	if call.Refusals > 0 {
+		key += "-" + strconv.Itoa(call.Refusals)
+	}
+	return key
 }
 
 // findPartner finds the call's address, and who carries it out.
@@ -158,6 +168,6 @@ func (a *attempt) report(answer message.Answer, err error, took time.Duration) {
 		case local.process != "":
 			return local.settle(tx, call, answer)
 		}
-		return tx.in.Settle(call, answer)
+		return tx.callAnswered(call, answer)
 	})
 }

@@ -92,7 +92,7 @@ func (l localReply) settle(tx *Transaction, call *kernel.Call, answer message.An
 	if err != nil {
 		return tx.callFailed(call, partner.Permanent(err))
 	}
-	return tx.in.Settle(call, answer)
+	return tx.callAnswered(call, answer)
 }
 
 // localDelivery makes a delivery of a call to a local address.

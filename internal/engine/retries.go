@@ -32,6 +32,9 @@ func (tx *Transaction) callFailed(call *kernel.Call, err error) kernel.Turn {
 	}
 	described := tx.describe(call)
 	link, operation, own := described.Link.Name, described.Operation.Name, described.OnFailure
+	if own.Policy != nil {
+		return tx.applyPolicyToFailure(call, err, failure)
+	}
 	origin, _ := tx.originOf(call)
 	settings := tx.engine.addresses.Of(origin).Calls(described.Link)
 	wasLastOf := func(attempts int) bool { return failure.Permanent || call.Failures+1 >= attempts }
@@ -43,7 +46,7 @@ func (tx *Transaction) callFailed(call *kernel.Call, err error) kernel.Turn {
 	case wasLastOf(cmp.Or(own.Attempts, settings.Attempts)):
 		tx.in.Raise(call, link, operation, err.Error())
 	default:
-		pause := doubled(settings.Pause, call.Failures)
+		pause := doubled(settings.Pause, call.Failures, longestPause)
 		if own.Attempts > 0 {
 			pause = own.Pause
 		}
@@ -53,9 +56,9 @@ func (tx *Transaction) callFailed(call *kernel.Call, err error) kernel.Turn {
 }
 
 // doubled doubles a pause so many times, but not past the longest.
-func doubled(pause time.Duration, times int) time.Duration {
-	for ; times > 0 && pause < longestPause; times-- {
-		pause = min(2*pause, longestPause)
+func doubled(pause time.Duration, times int, longest time.Duration) time.Duration {
+	for ; times > 0 && pause < longest; times-- {
+		pause = min(2*pause, longest)
 	}
 	return pause
 }

@@ -18,7 +18,7 @@ func TestAMoveKnowsEveryStoredField(t *testing.T) {
 		"Timer":    "Node " + "Due Serial Retry Every Origin Planned",
 		"Locks":    "Names " + "Held Ticket",
 		"Task":     "Version Node " + "Process Name Title Owner Groups Priority Created Due Input Started",
-		"Call":     "Node Origin Incident " + "Frame Address Body Failures Pausing Forward Routed Trace Sender Nested Order Stuck",
+		"Call":     "Node Origin Incident " + "Frame Address Body Failures Pausing Forward Routed Trace Sender Nested Order Stuck Refusals",
 		"Incident": "Version Node " + "Process Strand Partner Operation Cause Attempts Since Fault SkipRefusal",
 		"Message":  "Keys Body Version Caller ClusterNode " + "ID Process Port Arrival JSON",
 

@@ -54,6 +54,7 @@ type Error struct {
 	Err        error
 	Permanent  bool          // Trying again will not help until someone has changed something.
 	RetryAfter time.Duration // the least pause that the partner asked for
+	Unprepared bool          // The request could not be made up, so nothing was sent.
 }
 
 func (e *Error) Error() string { return e.Err.Error() }

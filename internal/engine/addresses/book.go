@@ -104,7 +104,7 @@ func (b *Book) localIfOwnRoute(address string) string {
 // placeOf returns where services of this engine are that have an address: here, or in their WSDL.
 func (b *Book) placeOf(address string) catalog.Place {
 	if b.BaseURL != "" && strings.HasPrefix(address, b.BaseURL+"/") {
-		return catalog.AtPath(address[len(b.BaseURL):])
+		return b.Catalog.Current().PlaceOfPath(address[len(b.BaseURL):])
 	}
 	return catalog.AtAddress(address)
 }
@@ -145,6 +145,9 @@ func (l Links) bound(link *outline.Link) (string, error) {
 	if address := cmp.Or(l.configured(link), link.Address); address != "" {
 		return address, nil
 	}
+	if link.AddressWithoutPeer != "" {
+		return cmp.Or(l.book.localPlace(catalog.AtPeer(link.Peer)), link.AddressWithoutPeer), nil
+	}
 	if port := link.PartnerRole.Port; link.CallsOutside && port != nil && port.Address != "" {
 		return port.Address, nil
 	}
@@ -161,6 +164,9 @@ func (l Links) whyUnbound(link *outline.Link) string {
 	role := link.PartnerRole
 	if role.PortType == nil {
 		return ""
+	}
+	if link.Absent != "" {
+		return ": it stands for " + link.Absent
 	}
 	if link.Peer != "" {
 		return fmt.Sprintf(": it is wired to %s, which is not deployed", link.Peer)

@@ -11,7 +11,7 @@ import (
 // boundByWSDL returns the address that the port or the port type of a link's partner leads to, or nothing.
 func (l Links) boundByWSDL(link *outline.Link) string {
 	role := link.PartnerRole
-	if role.PortType == nil {
+	if role.PortType == nil || link.Absent != "" {
 		return ""
 	}
 	if address := l.book.localPlace(catalog.AtPeer(link.Peer)); address != "" {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/xml"
 	"net/url"
+	"path"
 	"slices"
 	"strings"
 
@@ -18,6 +19,9 @@ type Place string
 
 // AtPath is the place of the ports whose addresses have a path.
 func AtPath(path string) Place { return Place("path:" + strings.TrimSuffix(path, "/")) }
+
+// patternPrefix begins the place of the links that are served at every path which matches a pattern.
+const patternPrefix = "pattern:"
 
 // AtAddress is the place of the ports with a whole address. Only a descriptor makes that one of this engine.
 func AtAddress(address string) Place { return Place("address:" + address) }
@@ -143,6 +147,9 @@ func (s *Snapshot) placements(v *Version, link *outline.Link) (all []placement) 
 	for _, path := range link.Paths {
 		add(AtPath(path), link.MyRole.Port, byDescriptor)
 	}
+	for _, pattern := range link.PathPatterns {
+		add(Place(patternPrefix+pattern), link.MyRole.Port, byDescriptor)
+	}
 	if port := link.MyRole.Port; port != nil {
 		add(AtPath(pathOf(port.Address)), port, byDescriptor)
 		add(AtAddress(port.Address), port, byDescriptor)
@@ -154,6 +161,30 @@ func (s *Snapshot) placements(v *Version, link *outline.Link) (all []placement) 
 		add(AtPath(pathOf(port.Address)), port, byWSDL)
 	}
 	return all
+}
+
+// patternsIn returns the patterns of paths among some places, in a fixed order.
+func patternsIn(services map[Place][]Service) (patterns []string) {
+	for place := range services {
+		if pattern, isPattern := strings.CutPrefix(string(place), patternPrefix); isPattern {
+			patterns = append(patterns, pattern)
+		}
+	}
+	slices.Sort(patterns)
+	return patterns
+}
+
+// PlaceOfPath is AtPath, or else the place of a pattern that matches the path.
+func (s *Snapshot) PlaceOfPath(at string) Place {
+	if s.services[AtPath(at)] != nil {
+		return AtPath(at)
+	}
+	for _, pattern := range s.patterns {
+		if matches, _ := path.Match(pattern, strings.TrimSuffix(at, "/")); matches { // A malformed pattern matches nothing.
+			return Place(patternPrefix + pattern)
+		}
+	}
+	return AtPath(at)
 }
 
 // Services returns the links at a place, in their order of precedence.

@@ -32,6 +32,7 @@ type Snapshot struct {
 	offers    map[xml.Name][]string // by interface, the processes whose default version receives on it
 	meanings  map[string][]string   // by short or qualified name; see indexNames
 	services  map[Place][]Service
+	patterns  []string                    // of the paths at which some of the services are
 	readers   map[processPort][]*Endpoint // of all versions, in the order of preferred
 }
 
@@ -44,6 +45,7 @@ func newSnapshot(versions []*Version, r register, revision store.Revision) *Snap
 	s.meanings = indexNames(s)
 	s.offers = indexOffers(s)
 	s.services = indexServices(s)
+	s.patterns = patternsIn(s.services)
 	s.readers = indexReaders(s)
 	return s
 }

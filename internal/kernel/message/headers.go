@@ -16,6 +16,10 @@ type Headers struct {
 	Session string
 	// CallbackSession and CallbackAddress are the sender's end.
 	CallbackSession, CallbackAddress string
+	// FaultAddress is where the sender wants a fault to go that is no reply.
+	FaultAddress string
+	// Addressing is the version of WS-Addressing in which the partner has spoken, or empty if that is not known.
+	Addressing string
 	// Parameters and CallbackParameters are the ReferenceParameters of the receiver's address and of CallbackAddress.
 	Parameters, CallbackParameters *xmltree.Node
 }
@@ -25,7 +29,7 @@ var headersName = xml.Name{Space: Namespace, Local: "head"}
 
 // HasConversation tells whether the headers name either end of a conversation.
 func (h Headers) HasConversation() bool {
-	return h.Session != "" || h.CallbackSession != "" || h.CallbackAddress != "" || h.Parameters != nil
+	return h.Session != "" || h.CallbackSession != "" || h.CallbackAddress != "" || h.FaultAddress != "" || h.Parameters != nil
 }
 
 // attribute pairs a field of the headers with the XML attribute in which it is stored.
@@ -35,7 +39,10 @@ type attribute struct {
 }
 
 func (h *Headers) attributes() []attribute {
-	return []attribute{{"session", &h.Session}, {"callbackSession", &h.CallbackSession}, {"callbackAddress", &h.CallbackAddress}}
+	return []attribute{
+		{"session", &h.Session}, {"callbackSession", &h.CallbackSession}, {"callbackAddress", &h.CallbackAddress},
+		{"faultAddress", &h.FaultAddress}, {"addressing", &h.Addressing},
+	}
 }
 
 // child pairs a field of the headers with the element inside which it is stored, among the entries.

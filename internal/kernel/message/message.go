@@ -100,6 +100,8 @@ type Answer struct {
 	Skipped bool `cbor:"3,keyasint,omitempty"`
 	// Version is that of the process which gave the answer, if that runs on this engine.
 	Version int `cbor:"4,keyasint,omitempty"`
-	// GivenUp means that the Fault is an operator's decision, and no partner's answer.
+	// GivenUp means that the Fault is the decision of an operator or a policy, and no partner's answer.
 	GivenUp bool `cbor:"5,keyasint,omitempty"`
+	// Exits means that the Fault is not thrown, but ends the instance.
+	Exits bool `cbor:"60,keyasint,omitempty"`
 }

@@ -6,10 +6,11 @@ import (
 	"github.com/bpelrun/bpelrun/internal/xml/xmltree"
 )
 
-// The namespaces of the two versions of WS-Addressing.
+// The namespaces of the versions of WS-Addressing.
 const (
 	Addressing2005 = "http://www.w3.org/2005/08/addressing"
 	Addressing2004 = "http://schemas.xmlsoap.org/ws/2004/08/addressing"
+	Addressing2003 = "http://schemas.xmlsoap.org/ws/2003/03/addressing"
 )
 
 // ReferenceParameters returns what must be sent as headers to an endpoint reference, which may be nil: its reference

@@ -47,6 +47,8 @@ type Project struct {
 	HeaderOfAlias func(alias *xmltree.Node) (wsdl.HeaderPlace, bool)
 	// Logs has what is written to the history at each activity, by the activity's element.
 	Logs map[*xmltree.Node][]Log
+	// Metadata has what travels beside the messages of an invoke, reply, receive, onMessage or onEvent, by its element.
+	Metadata map[*xmltree.Node][]Metadatum
 	// Named has the WSDL files that a descriptor names. Only a language without imports reads them.
 	Named []NamedFile
 	// Lacking, if it is set, returns a further file that a process needs beside those that it has, or nil.

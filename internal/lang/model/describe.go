@@ -17,12 +17,16 @@ func (p *Process) Describe() {
 		Calls: map[kernel.Node]*outline.Call{}, Tasks: map[kernel.Node]*outline.Task{},
 		WaitLimit: p.WaitLimit, Needs: p.needs(), URLs: p.urls(),
 		WSDL: &outline.WSDL{
-			Definitions: p.Definitions, Schemas: p.Schemas, Found: p.Found, Headers: p.Headers,
+			Definitions: p.Definitions, Schemas: p.Schemas, Found: p.Found, Headers: slices.Concat(p.Headers, p.MetadataHeaders),
 			Reading: p.Reading, UnboundCallsUseRPC: p.Habits.UnboundCallsUseRPC,
 		},
 	}
 	if p.Habits.UsesEarlyAddressing {
 		p.Outline.WSDL.Addressing = p.Habits.AddressingNamespace
+	}
+	if p.Habits.ConversationNamespace != "" {
+		p.Outline.WSDL.Addressing = p.Habits.ConversationNamespace
+		p.Outline.WSDL.AnyAddressing = true
 	}
 	p.describeLinks()
 	p.describeEndpoints()
@@ -85,7 +89,9 @@ func (p *Process) describeActivities() {
 		switch a := activity.(type) {
 		case *Invoke:
 			link := a.PartnerLink.Outline
-			link.NeedsAddress = true
+			if link.Absent == "" && a.Request.Address() == nil { // The dialect has reported a partner that is absent.
+				link.NeedsAddress = true
+			}
 			p.Outline.Calls[kernel.Node(id)] = &outline.Call{
 				Link: link, Operation: p.describeOperation(a.Operation), OnFailure: a.OnFailure,
 				FailsOnUndeclaredFault: p.Habits.UndeclaredFaultsAreFailures,

@@ -66,9 +66,14 @@ type Habits struct {
 	AddressingNamespace string
 	// UndeclaredFault, unless it is zero, is the name under which an invoke throws any fault that its operation does not declare.
 	UndeclaredFault xml.Name
-	// ReasonMessage, unless it is zero, names a message type with one part. The standard's faults and UndeclaredFault can be
-	// caught with a variable of that type, whose part then holds the reason.
+	// ReasonMessage, unless it is zero, names a message type. The standard's faults and those in the namespace of
+	// UndeclaredFault can be caught with a variable of that type, whose parts then hold what ReasonParts returns.
 	ReasonMessage xml.Name
+	// ReplayFault, unless it is zero, is a fault that makes the nearest scope begin again.
+	ReplayFault xml.Name
+	// ConversationNamespace, unless it is empty, lets sessions travel as MessageID and RelatesTo in any version of
+	// WS-Addressing. It is the version in which the process speaks first.
+	ConversationNamespace string
 
 	// FaultNames, unless it is nil, gives the standard faults other names.
 	FaultNames *FaultNames

@@ -33,6 +33,7 @@ type Payload struct {
 	Variable     *Variable
 	Parts        []PartVariable // fromParts or toParts
 	Correlations []Correlation
+	Metadata     []Metadatum
 }
 
 // PartVariable is a fromPart or toPart.

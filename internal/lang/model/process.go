@@ -48,6 +48,8 @@ type Process struct {
 	Functions []*Call
 	// Headers are the SOAP headers that it reads or writes with header=. A name without a namespace stands for any.
 	Headers []xml.Name
+	// MetadataHeaders are those that its activities read into variables of their own. They do not stay with the message.
+	MetadataHeaders []xml.Name
 
 	// Searches are the expressions by whose values an instance can be found, in document order.
 	Searches []Search

@@ -21,12 +21,17 @@ func (p *Process) urls() []string {
 	}
 	for _, link := range p.PartnerLinks {
 		found.addText(link.Address)
+		found.addText(link.AddressWithoutPeer)
 	}
 	for _, activity := range p.Activities {
 		switch a := activity.(type) {
 		case *Assign:
 			for _, c := range a.Copies {
 				found.addFrom(&c.From)
+			}
+		case *Invoke:
+			if address := a.Request.Address(); address != nil {
+				found.addText(address.Text)
 			}
 		case *Scope:
 			for _, v := range a.Variables {

@@ -28,9 +28,15 @@ type Wiring struct {
 	Names []string
 	// Paths are those at which MyRole is served, besides the paths of its ports.
 	Paths []string
+	// PathPatterns are further paths, as path.Match takes them. A path that is spelt out anywhere goes before them.
+	PathPatterns []string
 
 	// Peer is one of the Names of the link that is the partner.
 	Peer string
+	// AddressWithoutPeer is called for as long as the Peer is not deployed.
+	AddressWithoutPeer string
+	// Absent, unless it is empty, describes a partner that this engine does not run. Only the settings can bind the link then.
+	Absent string
 	// Address and Timeout are for calls on the link.
 	Address string
 	Timeout time.Duration
@@ -135,4 +141,6 @@ type OnFailure struct {
 	// Attempts, unless it is zero, replaces the engine's setting, and Pause is then the time between any two.
 	Attempts int
 	Pause    time.Duration
+	// Policy, unless it is nil, decides what follows Fault, and any fault with which the partner answers.
+	Policy *FaultPolicy
 }

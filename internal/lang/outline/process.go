@@ -57,6 +57,8 @@ type WSDL struct {
 	Headers []xml.Name
 	// Addressing, unless it is empty, is the namespace of the WS-Addressing whose MessageID and RelatesTo carry sessions.
 	Addressing string
+	// AnyAddressing means that a partner may use another version than Addressing, and is then answered in that.
+	AnyAddressing bool
 	// UnboundCallsUseRPC means that a call without a binding has the style in which this engine would publish its operation.
 	UnboundCallsUseRPC bool
 }

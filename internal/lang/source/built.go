@@ -11,20 +11,38 @@ import (
 	"github.com/bpelrun/bpelrun/internal/xml/xmltree"
 )
 
-// buildFolders are those into which NetBeans copies processes when it builds a project.
-var buildFolders = []string{"/build", "/src/jbiServiceUnits"}
+// build is how a tool copies processes when it builds a project.
+type build struct {
+	// folders are those of the copies, and markers the files of which such a project has one. Both start at its top.
+	folders, markers []string
+}
 
-// isBuilt tells whether a file lies in such a folder.
+// builds has those of NetBeans and JDeveloper.
+var builds = []build{
+	{folders: []string{"/build", "/src/jbiServiceUnits"}, markers: []string{"nbproject/project.xml"}},
+	{folders: []string{"/SCA-INF", "/classes", "/output", "/deploy"}, markers: []string{"composite.xml", "SOA/composite.xml", "bpel.xml", "bpel/bpel.xml"}},
+}
+
+// isBuilt tells whether a file lies in a folder of copies.
 func (s Source) isBuilt(name string) bool {
 	for folder := path.Dir(name); folder != "."; folder = path.Dir(folder) {
-		for _, ending := range buildFolders {
-			top, isNamedSo := strings.CutSuffix("/"+folder, ending)
-			if !isNamedSo {
-				continue
-			}
-			if _, err := fs.Stat(s.FS, path.Join("."+top, "nbproject/project.xml")); err == nil {
-				return true
-			}
+		if slices.ContainsFunc(builds, func(b build) bool { return b.fills(s.FS, folder) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// fills tells whether a folder is one of the build's.
+func (b build) fills(files fs.FS, folder string) bool {
+	for _, ending := range b.folders {
+		top, isNamedSo := strings.CutSuffix("/"+folder, ending)
+		exists := func(marker string) bool {
+			_, err := fs.Stat(files, path.Join("."+top, marker))
+			return err == nil
+		}
+		if isNamedSo && slices.ContainsFunc(b.markers, exists) {
+			return true
 		}
 	}
 	return false

@@ -6,6 +6,7 @@ import (
 
 	"github.com/bpelrun/bpelrun/internal/lang/dialect/bpel11/suitcase"
 	"github.com/bpelrun/bpelrun/internal/lang/dialect/ode/endpointfile"
+	"github.com/bpelrun/bpelrun/internal/lang/dialect/oracle/composite"
 )
 
 // recorder is the file system as the compiler sees it. It keeps the files that the compiler reads, which that does
@@ -24,6 +25,7 @@ func (r *recorder) ReadFile(name string) ([]byte, error) {
 			data = endpointfile.Redact(data)
 		}
 		data = suitcase.Redact(name, data)
+		data = composite.Redact(name, data)
 		r.files[name] = data
 	}
 	return data, err

@@ -17,14 +17,15 @@ import (
 // told to add .PORT/ to that, where a port that Axis2 made up begins with the service's name.
 func (s *server) servicesAt(at string) (found []catalog.Service) {
 	deployed := s.engine.Catalog.Current()
-	if services := deployed.Services(catalog.AtPath(at)); services != nil {
+	if services := deployed.Services(deployed.PlaceOfPath(at)); services != nil {
 		return services
 	}
 	at = strings.TrimSuffix(at, "/")
 	port := path.Ext(at)
 	at = strings.TrimSuffix(at, port)
 	for _, service := range deployed.Services(catalog.AtPath(at)) {
-		if port == "."+service.Port.Name || strings.HasPrefix(port, "."+path.Base(at)) {
+		namesPort := service.Port != nil && port == "."+service.Port.Name
+		if namesPort || strings.HasPrefix(port, "."+path.Base(at)) {
 			found = append(found, service)
 		}
 	}
@@ -83,7 +84,7 @@ func serviceOfNamesakes(deployed *catalog.Snapshot, name, link string, refusal e
 func (s *server) serviceOfPorts(services []catalog.Service) (soapService, error) {
 	deployed := s.engine.Catalog.Current()
 	first := services[0]
-	usable := slices.DeleteFunc(slices.Clone(services), func(service catalog.Service) bool { return service.Port.HTTP })
+	usable := slices.DeleteFunc(slices.Clone(services), func(service catalog.Service) bool { return service.Port != nil && service.Port.HTTP })
 	if len(usable) == 0 {
 		return soapService{}, problemf(http.StatusNotImplemented, "the port %s has WSDL's HTTP binding, which is not supported; send SOAP to /soap/%s/%s",
 			first.Port.Name, deployed.DisplayName(first.Process), first.Link)

@@ -24,7 +24,7 @@ var (
 // addressIn returns the address of an endpoint reference, which may be nil, if that can be called.
 func addressIn(reference *xmltree.Node) string {
 	switch address := textOf(localChild(reference, "Address")); address {
-	case anonymous[addressingNamespace], anonymous[addressing2004], addressingNamespace + "/none":
+	case anonymous[addressingNamespace], anonymous[addressing2004], message.Addressing2003 + "/role/anonymous", addressingNamespace + "/none":
 		return ""
 	default:
 		return address

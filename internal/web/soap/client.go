@@ -69,6 +69,9 @@ func (c *Client) Call(ctx context.Context, r *partner.Request, done func(message
 
 func (c *Client) call(ctx context.Context, r *partner.Request, header http.Header) (message.Answer, error) {
 	p, err := newPost(r, header)
+	if failure, isJudged := errors.AsType[*partner.Error](err); isJudged {
+		failure.Unprepared = true
+	}
 	if err != nil {
 		return message.Answer{}, err
 	}

@@ -61,8 +61,12 @@ func newPost(r *partner.Request, header http.Header) (*post, error) {
 	action := b.Action
 	b.input().write(&e, r.Body.Parts())
 	e.addHeaders(headers)
-	if early := r.Process.WSDL.Addressing; early != "" && headers.HasConversation() && !b.port.Addressing {
-		e.addConversation(b, redacted(to), headers, early)
+	if space := conversationSpace(r.Process.WSDL, b, headers); space != "" {
+		e.addConversation(b, redacted(to), headers, space)
+		if r.Process.WSDL.AnyAddressing { // The later versions want an ID on every message, and the same action as in HTTP.
+			e.addHeaderIfAbsent(leaf(space, "MessageID", messageID(r.IdempotencyKey)))
+			action = textOf(e.header("Action", []string{space}))
+		}
 	} else if b.port.Addressing || headers.HasConversation() {
 		e.addressCall(b, redacted(to), r.IdempotencyKey, headers)
 		if action != "" { // A receiver may refuse two actions that differ.

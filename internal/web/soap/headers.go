@@ -26,7 +26,7 @@ func (l layout) read(process *outline.Process, e *envelope, found []*xmltree.Nod
 	if headers.CallbackAddress != "" {
 		headers.CallbackParameters = parametersOf(callback)
 	}
-	headers = e.withConversation(headers, process.WSDL.Addressing)
+	headers = e.withConversation(headers, process.WSDL)
 	for _, entry := range e.headers {
 		if isPart := slices.Contains(found, entry); !isPart && process.WSDL.NamesHeader(xmltree.Name(entry)) {
 			headers.Entries = append(headers.Entries, entry)

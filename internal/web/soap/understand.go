@@ -39,7 +39,7 @@ func isReadByEngine(entry *xmltree.Node) bool {
 func (l layout) reads(process *outline.Process, entry *xmltree.Node) bool {
 	shape := payload.Shape{Schemas: process.WSDL.Schemas}
 	isPart := slices.ContainsFunc(l.Headers, func(part *wsdl.Part) bool { return shape.Check(part, entry) == nil })
-	isOfConversation := process.WSDL.Addressing != "" && entry.NamespaceURI == process.WSDL.Addressing
+	isOfConversation := slices.Contains(conversationSpaces(process.WSDL), entry.NamespaceURI)
 	return isPart || isOfConversation || process.WSDL.NamesHeader(xmltree.Name(entry))
 }
 

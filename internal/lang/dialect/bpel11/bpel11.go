@@ -69,7 +69,7 @@ func read(p *dialect.Project) {
 	p.Wording = wording()
 	rewrite(p)
 	readSuitcase(p)
-	p.Lacking = newFinder(p).next
+	p.Lacking = FindDefinitions(p, nil)
 	p.Finish = append(p.Finish, func(process *model.Process) {
 		process.Words = words
 		checkCatches(p, process)

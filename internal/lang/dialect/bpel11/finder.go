@@ -31,11 +31,22 @@ type finder struct {
 	isNeeded map[definition]bool
 	indexes  map[string]*index // by path
 
+	// preferred has the paths of the files that are asked first for a definition.
+	preferred []string
+
 	namedFilesRead int
 	searched       map[definition]bool
 	// present has the paths of the files that the process has, defined what they supply, and referred what they or the process name.
 	present           []string
 	defined, referred map[definition]bool
+}
+
+// FindDefinitions returns a dialect.Project.Lacking that searches for what a rewritten process names and does not import. Of
+// the preferred files, it reads only those that supply something.
+func FindDefinitions(p *dialect.Project, preferred []string) func(present []*xmltree.File) *xmltree.File {
+	f := newFinder(p)
+	f.preferred = preferred
+	return f.next
 }
 
 func newFinder(p *dialect.Project) *finder {
@@ -114,6 +125,9 @@ func (f *finder) nextNeeded() *xmltree.File {
 			continue
 		}
 		f.searched[d] = true
+		if i := slices.IndexFunc(f.preferred, func(name string) bool { return f.supplies(name, d) && !f.clashes(name) }); i >= 0 {
+			return f.read(f.preferred[i])
+		}
 		candidates := f.candidates(func(string) bool { return true })
 		best := f.bestOf(candidates, func(name string) bool { return f.supplies(name, d) && !f.clashes(name) })
 		if best == nil {

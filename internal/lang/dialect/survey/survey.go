@@ -29,8 +29,10 @@ func Run(p *dialect.Project, process *model.Process) {
 	s := &survey{Project: p, process: process, vendors: map[string]bool{}, reported: map[xmltree.Pos]bool{}}
 	s.walk(p.File.Root)
 	s.functions()
-	s.bindings()
-	s.composite()
+	if !slices.Contains(process.Dialects, dialectOf["Oracle"]) { // That dialect names its adapters and components itself.
+		s.bindings()
+		s.composite()
+	}
 	s.ports()
 	// These say less about the same places.
 	p.Findings = slices.DeleteFunc(p.Findings, func(f *finding.Finding) bool { return f.Code == "BR105" && s.reported[f.Pos] })

@@ -3,6 +3,7 @@
 package suitcase
 
 import (
+	"net/url"
 	"path"
 	"strings"
 
@@ -25,22 +26,33 @@ type Binding struct {
 	Link string
 	// Location is that of its WSDL file. It is empty if that is a URL.
 	Location string
+	// URL is that of its WSDL file, without any credentials or parameters. It is empty if that is a local file.
+	URL string
 	// Others has the names of its other properties.
 	Others []string
 }
 
-// Bindings returns those of the process in a file of some name.
-func Bindings(root *xmltree.Node, file string) (bindings []Binding) {
+// Process returns the element that describes the process in a file of some name, or nil.
+func Process(root *xmltree.Node, file string) *xmltree.Node {
 	if root.Data != rootName {
 		return nil
 	}
 	for _, process := range syntax.Named(root, "BPELProcess") {
-		if path.Base(strings.ReplaceAll(syntax.Attr(process, "src"), `\`, "/")) != file {
-			continue
+		if path.Base(strings.ReplaceAll(syntax.Attr(process, "src"), `\`, "/")) == file {
+			return process
 		}
-		for _, e := range syntax.SelectAll(process, "*/*[local-name() = 'partnerLinkBinding']") {
-			bindings = append(bindings, bindingOf(e))
-		}
+	}
+	return nil
+}
+
+// Bindings returns those of the process in a file of some name.
+func Bindings(root *xmltree.Node, file string) (bindings []Binding) {
+	process := Process(root, file)
+	if process == nil {
+		return nil
+	}
+	for _, e := range syntax.SelectAll(process, "*/*[local-name() = 'partnerLinkBinding']") {
+		bindings = append(bindings, bindingOf(e))
 	}
 	return bindings
 }
@@ -52,17 +64,32 @@ func bindingOf(e *xmltree.Node) Binding {
 			b.Others = append(b.Others, name)
 		} else if isLocalFile(property) {
 			b.Location = xmltree.TrimSpace(xmltree.Text(property))
+		} else {
+			b.URL = publicURL(property)
 		}
 	}
 	return b
+}
+
+// publicURL returns the URL in an element without the parts in which credentials travel, or "" if it has none.
+func publicURL(e *xmltree.Node) string {
+	u, err := url.Parse(xmltree.TrimSpace(xmltree.Text(e)))
+	if err != nil || u.Host == "" {
+		return ""
+	}
+	public := url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path}
+	if strings.EqualFold(u.RawQuery, "wsdl") {
+		public.RawQuery = u.RawQuery
+	}
+	return public.String()
 }
 
 func isLocalFile(e *xmltree.Node) bool {
 	return e.Data == "property" && syntax.Attr(e, "name") == locationProperty && !strings.Contains(xmltree.Text(e), ":")
 }
 
-// Redact returns a file as it may be stored. Properties hold passwords, so of a descriptor's text only what Bindings reads
-// is kept. Any other file is returned as it is.
+// Redact returns a file as it may be stored. Properties hold passwords, so of a descriptor's text only the preferences
+// and what Bindings reads are kept. Any other file is returned as it is.
 func Redact(name string, data []byte) []byte {
 	if path.Base(name) != Name {
 		return data
@@ -76,8 +103,12 @@ func Redact(name string, data []byte) []byte {
 }
 
 func removeText(e *xmltree.Node) {
-	if isLocalFile(e) {
+	switch {
+	case isLocalFile(e), e.Data == "property" && e.Parent.Data == "preferences":
 		xmltree.SetText(e, xmltree.Text(e))
+		return
+	case e.Data == "property" && syntax.Attr(e, "name") == locationProperty:
+		xmltree.SetText(e, publicURL(e))
 		return
 	}
 	for n := e.FirstChild; n != nil; {

@@ -1,0 +1,137 @@
+package oracle
+
+import (
+	"cmp"
+	"encoding/xml"
+	"slices"
+	"strings"
+
+	"github.com/bpelrun/bpelrun/internal/lang/dialect/oracle/composite"
+	"github.com/bpelrun/bpelrun/internal/lang/model"
+	"github.com/bpelrun/bpelrun/internal/lang/syntax"
+	"github.com/bpelrun/bpelrun/internal/xml/xmltree"
+)
+
+// wire connects each partner link as the composite's wires say.
+func (r *reader) wire(process *model.Process) {
+	wires := r.composite.Wires()
+	for _, link := range process.PartnerLinks {
+		own := composite.End{Element: r.component, Link: link.Name}
+		link.Names = append(link.Names, r.nameOf(own))
+		for _, w := range wires {
+			switch {
+			case w.Target == own && link.MyRole != nil:
+				r.serve(process, link, w.Source)
+			case w.Source == own && link.PartnerRole != nil:
+				r.call(process, link, w.Target)
+			}
+		}
+	}
+	r.nameUnwiredComponents(wires)
+}
+
+func (r *reader) nameOf(end composite.End) string {
+	return componentLinkName(r.composite.Name, end.Name(), end.Link)
+}
+
+func isProcess(component *xmltree.Node) bool {
+	return len(syntax.Named(component, "implementation.bpel")) > 0
+}
+
+// requestBindings are those by which a client sends a service the same requests as over SOAP.
+var requestBindings = []string{"binding.ws", "binding.adf", "binding.direct"}
+
+// serve offers a link to the source of a wire.
+func (r *reader) serve(process *model.Process, link *model.PartnerLink, source composite.End) {
+	if source.Element.Data == "service" {
+		link.Names = append(link.Names, serviceName(r.composite.Name, source.Name()))
+		link.PathPatterns = append(link.PathPatterns, servicePatterns(r.composite.Name, source.Name())...)
+	}
+	for _, technique := range composite.Techniques(source.Element) {
+		switch {
+		case slices.Contains(requestBindings, technique.Data):
+			r.nameSecurity(technique, "anyone who may send to this engine can call it; see its settings for sign-in")
+		case !isProcess(source.Element):
+			r.nameAbsentCaller(process, link, describeTechnique(technique))
+		}
+	}
+}
+
+// call gives a link the target of a wire for its partner.
+func (r *reader) call(process *model.Process, link *model.PartnerLink, target composite.End) {
+	if isProcess(target.Element) {
+		link.Peer = r.nameOf(target)
+		return
+	}
+	for _, binding := range syntax.Named(target.Element, "binding.ws") {
+		r.callWebService(link, binding)
+		return
+	}
+	for _, technique := range composite.Techniques(target.Element) {
+		if peer := peerAt(syntax.Attr(technique, "address")); technique.Data == "binding.direct" && peer != "" {
+			link.Peer = peer
+		} else {
+			r.nameAbsentPartner(process, link, describeTechnique(technique))
+		}
+		return
+	}
+}
+
+func (r *reader) callWebService(link *model.PartnerLink, binding *xmltree.Node) {
+	service, portName := composite.PortOf(binding)
+	var ofPort string
+	for _, port := range link.PartnerRole.Ports {
+		if port.Service == service && port.Name == portName {
+			link.Invoked = port
+			ofPort = port.Address
+		}
+	}
+	location := syntax.Attr(binding, "location")
+	address := cmp.Or(composite.Property(binding, composite.AddressProperty), addressOfWSDL(location), ofPort)
+	if address == "" {
+		address = r.addressInFile(location, service, portName)
+	}
+	if address != "" {
+		callAt(link, address)
+	} else {
+		link.Peer = peerAt(pathOf(location))
+	}
+	r.nameSecurity(binding, "calls carry no credentials unless the settings give partner link "+link.Name+" some")
+}
+
+// addressInFile returns the address of a port in a WSDL file that the process does not have, or "". JDeveloper keeps such a
+// copy of what a server has published, which repeats the definitions of the abstract file.
+func (r *reader) addressInFile(location string, service xml.Name, port string) string {
+	name := r.pathInComposite(location)
+	file, err := r.Files.Peek(name)
+	if err != nil {
+		return ""
+	}
+	for _, address := range syntax.SelectAll(file.Root, "wsdl:service/wsdl:port/*[local-name() = 'address']") {
+		isWanted := syntax.Attr(address.Parent, "name") == port && syntax.Attr(address.Parent.Parent, "name") == service.Local
+		if isWanted && r.Keep(name) {
+			return syntax.Attr(address, "location")
+		}
+	}
+	return ""
+}
+
+// nameSecurity warns of the policies of Oracle's Web Services Manager that secure a binding.
+func (r *reader) nameSecurity(binding *xmltree.Node, consequence string) {
+	for _, reference := range syntax.Named(binding, "PolicyReference") {
+		isSecurity := attributeInAnyNamespace(reference, "category") == "security"
+		isEnabled := attributeInAnyNamespace(reference, "status") != "disabled"
+		if name := syntax.Attr(reference, "URI"); isSecurity && isEnabled && !strings.HasPrefix(name, "oracle/no_") {
+			r.warnInComposite(reference, descriptorCode, "the security policy %s of %q is not applied, so %s", name, syntax.Attr(binding.Parent, "name"), consequence)
+		}
+	}
+}
+
+func attributeInAnyNamespace(e *xmltree.Node, local string) string {
+	for _, a := range e.Attr {
+		if a.Name.Local == local {
+			return a.Value
+		}
+	}
+	return ""
+}
