@@ -69,7 +69,7 @@ func read(p *dialect.Project) {
 		r.reportUnreadableComposite()
 	}
 	r.provideSystemFaults()
-	p.Finish = append(p.Finish, r.nameAdaptersInWSDL)
+	p.Finish = append(p.Finish, r.nameAdaptersInWSDL, r.acceptCopies)
 }
 
 func extensionName(local string) xml.Name { return xml.Name{Space: bpelx.Namespace, Local: local} }
