@@ -89,7 +89,7 @@ func (p *Process) describeActivities() {
 		switch a := activity.(type) {
 		case *Invoke:
 			link := a.PartnerLink.Outline
-			if link.Absent == "" && a.Request.Address() == nil { // The dialect has reported a partner that is absent.
+			if link.Absent == "" && a.Request.Address() == nil { // The dialect reports an absent partner that needs binding.
 				link.NeedsAddress = true
 			}
 			p.Outline.Calls[kernel.Node(id)] = &outline.Call{

@@ -35,7 +35,7 @@ type Wiring struct {
 	Peer string
 	// AddressWithoutPeer is called for as long as the Peer is not deployed.
 	AddressWithoutPeer string
-	// Absent, unless it is empty, describes a partner that this engine does not run. Only the settings can bind the link then.
+	// Absent, unless it is empty, describes a partner that is not to be found by the WSDL or among the deployed processes.
 	Absent string
 	// Address and Timeout are for calls on the link.
 	Address string

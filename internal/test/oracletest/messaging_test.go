@@ -104,3 +104,14 @@ func TestPropertiesAndHeaderVariables(t *testing.T) {
 		r.want(r.callsOf("caller", 1)[0].document, "Header/ticket", "", "note", "oats")
 	})
 }
+
+func TestACallbackWithoutAnAddressGoesToNoStranger(t *testing.T) {
+	run(t, func(r *rig) {
+		r.bind("worker")
+		r.deploy(r.twoComposites().fs())
+		r.order("oats")
+		r.post(services+"Mill/entry", "", note("a stranger's"))
+		r.contains(r.onlyIncident().Cause, "a caller who has given no ReplyTo")
+		r.callsOf("caller", 0)
+	})
+}

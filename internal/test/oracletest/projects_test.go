@@ -1,6 +1,8 @@
 package oracletest
 
 import (
+	"bytes"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -9,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/bpelrun/bpelrun/internal/lang/source"
 	"github.com/bpelrun/bpelrun/internal/test/sharedtest"
 )
 
@@ -45,9 +48,7 @@ func TestRealProjects(t *testing.T) {
 		dir := filepath.Join(root, folder.Name())
 		t.Run(folder.Name(), func(t *testing.T) {
 			run(t, func(r *rig) { // The files are unchanged here, so no instance starts.
-				r.start()
-				_, err := r.engine.DeployPath(r.Context(), dir)
-				r.must(err)
+				deployAndUpload(r, dir)
 			})
 			if projects[folder.Name()] == nil {
 				t.Fatal("the project has no test")
@@ -55,6 +56,20 @@ func TestRealProjects(t *testing.T) {
 			run(t, func(r *rig) { projects[folder.Name()](r, r.withHostsOfMocks(os.DirFS(dir))) })
 		})
 	}
+}
+
+// deployAndUpload holds that a folder, its upload and its stored form are the same versions.
+func deployAndUpload(r *rig, dir string) {
+	data := r.TempDir()
+	r.restart(data)
+	_, err := r.engine.DeployPath(r.Context(), dir)
+	r.must(err)
+	deployed := fmt.Sprint(r.engine.Processes())
+	r.restart(data)
+	var packed bytes.Buffer
+	r.must(source.Pack(dir, "", &packed))
+	r.deployZip(packed.String())
+	r.equal("the processes", fmt.Sprint(r.engine.Processes()), deployed)
 }
 
 // makersHost matches the servers that the projects call.

@@ -80,3 +80,11 @@ func callAt(link *model.PartnerLink, address string) {
 		link.AddressWithoutPeer = address
 	}
 }
+
+// awaitReplyAddress lets only the caller or the settings say where the callbacks on a client's link go. Another process that
+// takes such callbacks must not get those of a stranger.
+func awaitReplyAddress(link *model.PartnerLink) {
+	if link.PartnerRole != nil {
+		link.Absent = "a caller who has given no ReplyTo"
+	}
+}

@@ -30,6 +30,7 @@ func (r *reader) applySuitcase(process *model.Process) {
 	}
 	for _, link := range process.PartnerLinks {
 		if startsOn(process, link) {
+			awaitReplyAddress(link)
 			link.Names = append(link.Names, suitcaseName(id))
 			link.PathPatterns = append(link.PathPatterns, suitcasePatterns(id)...)
 		} else if link.PartnerRole != nil {

@@ -43,6 +43,7 @@ var requestBindings = []string{"binding.ws", "binding.adf", "binding.direct"}
 
 // serve offers a link to the source of a wire.
 func (r *reader) serve(process *model.Process, link *model.PartnerLink, source composite.End) {
+	awaitReplyAddress(link)
 	if source.Element.Data == "service" {
 		link.Names = append(link.Names, serviceName(r.composite.Name, source.Name()))
 		link.PathPatterns = append(link.PathPatterns, servicePatterns(r.composite.Name, source.Name())...)

@@ -28,6 +28,10 @@ func isRead(property *xmltree.Node) bool {
 	return isPreference || slices.Contains(read, syntax.Attr(property, "name"))
 }
 
+func isDescriptor(root *xmltree.Node) bool {
+	return strings.HasPrefix(root.NamespaceURI, namespaces) || root.Data == "faultPolicies" || root.Data == "faultPolicy"
+}
+
 // Redact returns a file as it may be stored. Properties hold passwords, so the descriptors of a composite keep only the values
 // that are read. Any other file is returned as it is.
 func Redact(name string, data []byte) []byte {
@@ -35,7 +39,7 @@ func Redact(name string, data []byte) []byte {
 		return data
 	}
 	file, err := xmltree.ParseFile(name, data)
-	if err != nil || !slices.Contains([]string{"composite", "componentType", "faultPolicies", "faultPolicy"}, file.Root.Data) {
+	if err != nil || !isDescriptor(file.Root) {
 		return data
 	}
 	secrets := slices.DeleteFunc(syntax.SelectAll(file.Root, "descendant::*[local-name() = 'property'][node()]"), isRead)
