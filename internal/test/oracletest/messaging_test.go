@@ -115,3 +115,21 @@ func TestACallbackWithoutAnAddressGoesToNoStranger(t *testing.T) {
 		r.callsOf("caller", 0)
 	})
 }
+
+func TestAConversationSurvivesAMove(t *testing.T) {
+	run(t, func(r *rig) {
+		r.bind("worker")
+		r.deploy(project("Shop", begin+delegate+finish).fs())
+		r.post(services+"Shop/entry", r.replyTo(addressing2003, "urn:7"), note("oats"))
+		work := r.callsOf("worker", 1)[0]
+		r.deploy(project("Shop", begin+delegate+set(`concat($in.payload, ' anew')`)+finish).fs())
+		for instance, err := range r.engine.Instances(r.Context(), bpelrun.InstanceFilter{}) {
+			r.must(err)
+			_, err = r.engine.Move(r.Context(), instance.ID, 2, bpelrun.MovePlan{})
+			r.must(err)
+		}
+		r.callBack(work, note("worked"))
+		r.equal("the result", r.result(), "worked anew")
+		r.equal("the version", r.callsOf("caller", 1)[0].namespace("RelatesTo"), addressing2003)
+	})
+}

@@ -236,3 +236,20 @@ func TestOnlyCopiesThatDifferAreReported(t *testing.T) {
 		r.contains(findings(shop.edited("WSDLs/copy.wsdl", `"ticket" type="string"`, `"ticket" type="int"`), processFile), "SA00014")
 	})
 }
+
+func TestAnAdapterOf10gIsALinkToBind(t *testing.T) {
+	run(t, func(r *rig) {
+		const (
+			binding = `<binding name="Files" type="t:Worker"><binding xmlns="http://xmlns.oracle.com/pcbpel/wsdl/jca/"/></binding></definitions>`
+			write   = `<invoke partnerLink="worker" operation="work" inputVariable="in" xmlns:bpelx="http://schemas.oracle.com/bpel/extension">` +
+				`<bpelx:inputProperty name="jca.file.FileName" variable="in" part="payload" query="/t:note"/></invoke>`
+		)
+		shop := suitcase("Shop", begin+write, "notes.wsdl").edited("Shop/bpel/notes.wsdl", "</definitions>", binding).
+			edited("Shop/bpel/Shop.bpel", ` partnerRole="caller"`, "")
+		r.contains(findings(shop, "Shop/bpel/Shop.bpel"), `BR160 Shop/bpel/Shop.bpel:2 partner link "worker" calls the adapter "Files"`)
+		r.bind("worker")
+		r.deploy(shop.fs())
+		r.post("/orabpel/default/Shop", "", note("oats"))
+		r.want(r.callsOf("worker", 1)[0].document, "Header/jca.file.FileName", "oats")
+	})
+}

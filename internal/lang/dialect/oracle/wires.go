@@ -68,13 +68,15 @@ func (r *reader) call(process *model.Process, link *model.PartnerLink, target co
 		r.callWebService(link, binding)
 		return
 	}
-	for _, technique := range composite.Techniques(target.Element) {
-		if peer := peerAt(syntax.Attr(technique, "address")); technique.Data == "binding.direct" && peer != "" {
-			link.Peer = peer
-		} else {
-			r.nameAbsentPartner(process, link, describeTechnique(technique))
-		}
+	techniques := composite.Techniques(target.Element)
+	if len(techniques) == 0 {
 		return
+	}
+	technique := techniques[0]
+	if peer := peerAt(syntax.Attr(technique, "address")); technique.Data == "binding.direct" && peer != "" {
+		link.Peer = peer
+	} else {
+		r.nameAbsentPartner(process, link, describeTechnique(technique))
 	}
 }
 
