@@ -66,6 +66,7 @@ func (o Options) engineConfig() engine.Config {
 		Logger:        o.Logger,
 		Metrics:       telemetry.NewMetrics(),
 		Strict:        o.Conflicts == Strict,
+		NeverStrict:   o.Conflicts == Standard,
 		Pedantic:      o.Pedantic,
 		CreateTargets: o.CreateMissingTargets,
 		StopOnFault:   o.StopOnFault,

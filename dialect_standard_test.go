@@ -172,6 +172,7 @@ func TestAStandardProcessGetsNoHabit(t *testing.T) {
 	partner := httptest.NewServer(http.HandlerFunc(oddPartner))
 	defer partner.Close()
 	cases := standardCases()
+	maps.Copy(cases, parameterCases())
 	for habit := range reflect.TypeFor[model.Habits]().Fields() {
 		t.Run(habit.Name, func(t *testing.T) {
 			c, exists := cases[habit.Name]

@@ -77,7 +77,8 @@ type Options struct {
 	Tracing trace.TracerProvider
 }
 
-// Conflicts says when two receives, or two open requests, of one instance conflict.
+// Conflicts says when two receives, or two open requests, of one instance conflict. If it is empty, a process of IBM's
+// dialect gets Strict, and any other Standard.
 type Conflicts string
 
 const (

@@ -8,6 +8,7 @@ import (
 
 	"github.com/antchfx/xmlquery"
 
+	"github.com/bpelrun/bpelrun/internal/lang/dialect"
 	"github.com/bpelrun/bpelrun/internal/lang/finding"
 	"github.com/bpelrun/bpelrun/internal/lang/model"
 	"github.com/bpelrun/bpelrun/internal/xml/wsdl"
@@ -214,7 +215,9 @@ func (c *compiler) standardQuery(text string, v *model.Variable, part *wsdl.Part
 func (c *compiler) queryText(text string, v *model.Variable, part *wsdl.Part) string {
 	slash := c.Habits.LeadingSlash
 	switch {
-	case slash == wsdl.SlashIsValue || !hasType(v): // The dialect has rewritten each <query>, and means no other.
+	case !hasType(v):
+		return text
+	case slash == wsdl.SlashIsValue && c.Edition == dialect.FirstEdition: // It has rewritten each <query>, and means no other.
 		return text
 	case part != nil:
 		return slash.Rewrite(text, part.Root().Local)

@@ -41,6 +41,10 @@ func (c *compiler) declareEventVariables(n *node, e *element, p *model.Payload) 
 	if len(parts) > 0 && countAttributes(e, "variable", "messageType", "element") > 0 {
 		c.Refuse(e, "SA00085", "an onEvent with <fromParts> takes no variable, messageType or element; remove them or the parts")
 	}
+	if c.Habits.PartsAreParameters && name == "" {
+		c.declareEventParameters(n, e, p)
+		return
+	}
 	c.checkPresence(e, p.Message, "variable", "fromPart")
 	var declared model.Variable
 	if len(parts) == 0 {

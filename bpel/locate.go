@@ -99,7 +99,7 @@ func (l *locator) reach(file *xmltree.File) {
 }
 
 func (l *locator) follow(r reference) {
-	if name := l.Located(r.location()); name != "" {
+	if name := l.locatedByDialect(r); name != "" {
 		if file, err := l.Files.Parse(name); err == nil {
 			l.found[locationKey{r.file, r.location()}] = file
 			l.process.Found[r.file.Pos(r.element)] = file.Path
@@ -119,6 +119,14 @@ func (l *locator) follow(r reference) {
 	if file != nil {
 		l.reach(file)
 	}
+}
+
+// locatedByDialect returns the path of the file that the dialect knows by a reference's location, or "".
+func (l *locator) locatedByDialect(r reference) string {
+	if l.LocateImport != nil {
+		return l.LocateImport(r.file.Pos(r.element), r.location())
+	}
+	return l.Located(r.location())
 }
 
 func (l *locator) byName(r reference) *xmltree.File {

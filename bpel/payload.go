@@ -42,6 +42,10 @@ func (c *compiler) payload(n *node, e *element, p *model.Payload, f form) {
 	if name != "" && len(parts) > 0 {
 		c.Refuse(e, f.both, "%s has both %s and <%ss>; keep one of the two", describe(e), f.variable, partTag)
 	}
+	if c.Habits.PartsAreParameters && name == "" {
+		c.parameters(n, e, p, f)
+		return
+	}
 	c.checkPresence(e, m, f.variable, partTag)
 	p.Variable = c.access(n, e, name, kind)
 	switch {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/bpelrun/bpelrun/internal/lang/model"
+	"github.com/bpelrun/bpelrun/internal/xml/wsdl"
 )
 
 func (c *compiler) buildProcess(e *element) {
@@ -109,7 +110,7 @@ var standardFaults = []string{
 
 // catches builds the fault handlers that stand in a <faultHandlers> or an <invoke>.
 func (c *compiler) catches(n *node, holder *element) {
-	type selector struct{ fault, message, element xml.Name }
+	type selector struct{ fault, message, element, typ xml.Name }
 	s, seen := n.scope(), map[selector]*element{}
 	for _, e := range slices.Concat(children(holder, "catch"), children(holder, "catchAll")) {
 		body := c.addScope(n, inCatch, e, c.ids[e], e.Data)
@@ -118,6 +119,8 @@ func (c *compiler) catches(n *node, holder *element) {
 			key := selector{fault: handler.Fault}
 			if v := handler.Variable; v != nil && v.Message != nil {
 				key.message = v.Message.Name
+			} else if v != nil && v.Type != nil {
+				key.typ = v.Type.Name
 			} else if v != nil {
 				key.element = v.Element.Name
 			}
@@ -147,6 +150,9 @@ func (c *compiler) catchSelector(body *node, handler *model.Catch) bool {
 	handler.Fault, named = c.qname(e, "faultName")
 	name := attr(e, "faultVariable")
 	types := countAttributes(e, "faultMessageType", "faultElement")
+	if c.FaultTypes[e] != "" {
+		types++
+	}
 	if name == "" {
 		if types > 0 {
 			c.Refuse(e, "SA00081", "faultMessageType and faultElement give the type of a faultVariable; name one, or remove them")
@@ -167,6 +173,7 @@ func (c *compiler) catchSelector(body *node, handler *model.Catch) bool {
 	}
 	v.Message = c.messageType(e, "faultMessageType")
 	v.Element = c.schemaElement(e, "faultElement")
+	v.Type = definition(c, e, c.FaultTypes[e], wsdl.TypeKind, c.process.Schemas.Type)
 	return hasType(v) && (named || attr(e, "faultName") == "")
 }
 

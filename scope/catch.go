@@ -5,6 +5,7 @@ import (
 	"github.com/bpelrun/bpelrun/internal/kernel/message"
 	"github.com/bpelrun/bpelrun/internal/lang/model"
 	"github.com/bpelrun/bpelrun/internal/xml/xmltree"
+	"github.com/bpelrun/bpelrun/internal/xml/xsd"
 )
 
 // catch starts the fault handler of a scope in which nothing runs any more.
@@ -85,6 +86,8 @@ func (r *run) rankFit(v *model.Variable, fault *message.Fault) int {
 		return sameType
 	case r.takesReason(v, fault):
 		return sameType
+	case v.Type != nil:
+		return rankType(v.Type, r.typeOfData(fault))
 	case v.Element == nil || len(fault.Data) != 1:
 		return misfit
 	}
@@ -96,6 +99,34 @@ func (r *run) rankFit(v *model.Variable, fault *message.Fault) int {
 		return substitutedElement
 	}
 	return misfit
+}
+
+// rankType is rankFit for a variable of a type. The type of the data may be nil.
+func rankType(ofVariable, ofData *xsd.Type) int {
+	switch {
+	case ofData == ofVariable:
+		return sameElement
+	case ofData != nil && ofData.DerivesFrom(ofVariable):
+		return substitutedElement
+	}
+	return misfit
+}
+
+// typeOfData returns the type of a fault's only element, or nil.
+func (r *run) typeOfData(fault *message.Fault) *xsd.Type {
+	if len(fault.Data) != 1 {
+		return nil
+	}
+	if fault.DataType != "" {
+		return r.process.Schemas.Type(xmltree.ParseClark(fault.DataType))
+	}
+	if e := r.process.Schemas.Element(xmltree.Name(fault.Data[0])); e != nil {
+		return e.Type
+	}
+	if m := r.process.Definitions.Messages[xmltree.ParseClark(fault.MessageType)]; m != nil && len(m.Parts) == 1 {
+		return m.Parts[0].Type
+	}
+	return nil
 }
 
 // isHandled tells whether the process says what is to follow a fault at a frame: a scope around it would catch the fault,

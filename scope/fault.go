@@ -57,12 +57,15 @@ func (r *run) faultName(name string) string {
 	if !isStandard {
 		return name
 	}
+	if own := r.process.Habits.EvaluationFault; own.Local != "" && local == "subLanguageExecutionFault" {
+		return xmltree.Clark(own)
+	}
 	return xmltree.Clark(r.process.Habits.FaultNames.Of(xml.Name{Space: model.Namespace, Local: local}))
 }
 
 func (r *run) throwActivity(f *kernel.Frame, a *model.Throw) error {
 	fault := &message.Fault{Name: xmltree.Clark(a.Fault)}
-	if v := a.Variable; v != nil {
+	if v := a.Variable; v != nil && !r.standsForNil(f, v) {
 		var err error
 		fault.Data, err = r.share(f, v)
 		if err != nil {
@@ -71,6 +74,9 @@ func (r *run) throwActivity(f *kernel.Frame, a *model.Throw) error {
 		fault.Data = fault.Data.Parts()
 		if v.Message != nil {
 			fault.MessageType = xmltree.Clark(v.Message.Name)
+		}
+		if v.Type != nil {
+			fault.DataType = xmltree.Clark(v.Type.Name)
 		}
 	}
 	r.progress.deliberate = true

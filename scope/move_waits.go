@@ -133,6 +133,11 @@ func (m *mover) hasYetToEnableHandlers(f *kernel.Frame) bool {
 // settleTimer asks about a timer whose expressions have changed.
 func (m *mover) settleTimer(t *kernel.Timer, old *match.Element) {
 	next := m.Counterpart(old)
+	if call, isInvoke := next.Activity.(*model.Invoke); isInvoke && call.Expiry == nil {
+		m.Warn("%s does not expire in the new version", old.Label)
+		m.in.DropTimer(t)
+		return
+	}
 	id := "timer " + old.Label
 	var answer move.Answer
 	if old.OwnContent == next.OwnContent {
@@ -147,12 +152,14 @@ func (m *mover) settleTimer(t *kernel.Timer, old *match.Element) {
 	}
 }
 
-// startTimer starts the timer of a wait or an onAlarm of the new version.
+// startTimer starts the timer of a wait, an onAlarm or an invoke of the new version.
 func (m *mover) startTimer(f *kernel.Frame, e *match.Element) {
 	var err error
 	alarm := handlers.Alarm{Node: programNode(e.ID)}
 	if e.Alarm != nil {
 		alarm, err = m.after.alarm(f, e.Alarm)
+	} else if call, isInvoke := e.Activity.(*model.Invoke); isInvoke {
+		alarm.First, err = m.after.deadline(f, call.Expiry.Timeout)
 	} else {
 		alarm.First, err = m.after.deadline(f, e.Timeout)
 	}

@@ -123,7 +123,7 @@ func (p *program) Alarm(in *kernel.Instance, t *kernel.Timer) *kernel.Frame {
 	case *model.Scope:
 		in.RecordAt(t.Frame, t.Node, kernel.AlarmFired, "")
 		return r.handlersOf(t.Frame, nil).Fire(t)
-	case *model.Pick:
+	case *model.Pick, *model.Invoke:
 		r.editState(t.Frame).Choice = t.Node
 	}
 	in.Record(t.Frame, kernel.AlarmFired, "")

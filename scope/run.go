@@ -135,7 +135,7 @@ func (r *run) dispatch(f *kernel.Frame, activity model.Activity, first bool, ans
 	case *model.Reply:
 		return r.reply(f, a)
 	case *model.Invoke:
-		return r.invoke(f, a, answer)
+		return r.invokeUntilExpiry(f, a, answer)
 	case *model.Assign:
 		return r.assign(f, a)
 	case *model.Validate:
@@ -196,6 +196,9 @@ func (r *run) recordAndComplete(f *kernel.Frame, text string) error {
 // complete ends an activity that is not a scope, and goes on with its parent.
 func (r *run) complete(f *kernel.Frame) error {
 	base := r.activities[f.Node].Common()
+	if err := r.checkExitCondition(f, base); err != nil {
+		return err
+	}
 	if err := r.fireLinks(f, base); err != nil {
 		return err
 	}

@@ -38,6 +38,10 @@ type progress struct {
 	repeated stage
 	// deliberate means that the fault which follows is meant to go on.
 	deliberate bool
+	// needsOperator means that the fault which follows is to stop its frame, whatever would catch it.
+	needsOperator bool
+	// skips means that an operator lets the frame go on without its work.
+	skips bool
 	// answer is that of a partner or a task, while it is being read.
 	answer *message.Answer
 }

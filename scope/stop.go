@@ -59,7 +59,7 @@ func (r *run) resolve(f *kernel.Frame, answer *message.Answer) error {
 	s := r.editState(f)
 	stopped := s.Stop
 	s.Stop = nil
-	r.progress = progress{stage: stopped.Stage, repeated: stopped.Stage}
+	r.progress = progress{stage: stopped.Stage, repeated: stopped.Stage, skips: answer.Skipped}
 	switch {
 	case answer.Fault != nil:
 		return r.release(f, stopped)

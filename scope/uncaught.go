@@ -10,7 +10,47 @@ import (
 
 // stopsAt tells whether a fault of a frame in some phase is to become an incident. It changes nothing.
 func (r *run) stopsAt(f *kernel.Frame, phase kernel.Phase, fault *message.Fault) bool {
-	return !r.progress.deliberate && !f.Gone() && r.wantsIncidents(f) && r.isUncaught(f, phase, fault)
+	switch {
+	case r.progress.deliberate || f.Gone():
+		return false
+	case r.progress.needsOperator:
+		return !isBeingTerminated(f)
+	case r.activities[f.Node].Common().StopsAtFault && !isBeingTerminated(f) && !r.nearestScopeHandles(f, phase, fault):
+		return true
+	}
+	return r.wantsIncidents(f) && r.isUncaught(f, phase, fault)
+}
+
+// isBeingTerminated tells whether a frame or one around it is. Nobody could then repair it.
+func isBeingTerminated(f *kernel.Frame) bool {
+	for ; f != nil; f = f.Parent {
+		if readState(f).Ending != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// nearestScopeHandles tells whether the scope right around a frame catches a fault, or exits on it. The handlers of the
+// activity itself count too. They belong to an implied scope, which has the same place in the source.
+func (r *run) nearestScopeHandles(f *kernel.Frame, phase kernel.Phase, fault *message.Fault) bool {
+	own := r.activities[f.Node].Common().Pos
+	for {
+		if s, isScope := r.activities[f.Node].(*model.Scope); isScope && hasBegun(phase) {
+			caught := canCatch(phase) && r.selectCatch(s, fault) != nil
+			if caught || (s.ExitOnStandardFault && endsProcess(fault)) {
+				return true
+			}
+			if s.Pos != own {
+				return false
+			}
+		}
+		if f.Parent == nil {
+			return false
+		}
+		f = f.Parent
+		phase = f.Phase
+	}
 }
 
 // wantsIncidents tells whether the scopes around a frame, or else the settings, ask to stop at a fault.

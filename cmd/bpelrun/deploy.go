@@ -66,6 +66,9 @@ func printDeployment(cmd *cobra.Command, d api.Deployment) {
 		if p.State == api.Retired {
 			note = "; it is retired, and starts no instances until 'bpelrun processes activate'"
 		}
+		if p.State == api.Pending {
+			note = "; it starts no instances before " + localTime(*p.ValidFrom)
+		}
 		fmt.Fprintf(cmd.OutOrStdout(), "deployed %s, version %d%s\n", escapeLine(p.Name), p.Version, note)
 	}
 }

@@ -90,10 +90,18 @@ func languageText(p api.Process) string {
 	return strings.Join(append([]string{p.Language}, p.Dialects...), "/") + " with " + p.Conflicts + " conflicts"
 }
 
+// stateOfVersion says of a pending version until when it is so.
+func stateOfVersion(p api.Process) string {
+	if p.State == api.Pending {
+		return "pending until " + localTime(*p.ValidFrom)
+	}
+	return p.State
+}
+
 func printVersions(w io.Writer, versions []api.Process) {
 	rows := [][]string{{"PROCESS", "VERSION", "STATE", "LANGUAGE", "DEPLOYED"}}
 	for _, p := range versions {
-		rows = append(rows, []string{p.Name, strconv.Itoa(p.Version), p.State, languageText(p), localTime(p.Deployed)})
+		rows = append(rows, []string{p.Name, strconv.Itoa(p.Version), stateOfVersion(p), languageText(p), localTime(p.Deployed)})
 	}
 	printTable(w, "", rows)
 }
@@ -107,8 +115,8 @@ func printProcesses(w io.Writer, processes []api.Process) {
 		if isQualified := outline.ShortName(p.Name) != p.Name; isQualified {
 			title += ", in " + p.Namespace
 		}
-		if p.State == api.Retired {
-			title += ", retired"
+		if p.State == api.Retired || p.State == api.Pending {
+			title += ", " + stateOfVersion(p)
 		}
 		fmt.Fprintln(w, escapeLine(title))
 		rows := [][]string{{"OPERATION", "LINK", "KIND", "EXAMPLE"}}

@@ -26,6 +26,8 @@ type Config struct {
 
 	// Strict, Pedantic and CreateTargets apply to what is deployed from now on.
 	Strict, Pedantic, CreateTargets bool
+	// NeverStrict keeps the standard's conflict rules even for a process that prefers the strict ones.
+	NeverStrict bool
 
 	// StopOnFault makes a fault that nothing would catch an incident, in every process that does not say otherwise.
 	StopOnFault bool

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/bpelrun/bpelrun/correlation"
 	"github.com/bpelrun/bpelrun/internal/engine/catalog"
@@ -172,8 +173,11 @@ func (d *delivery) refuseStart() {
 	}
 	process := d.catalog.DisplayName(d.message.Process)
 	why := "process " + process + " is retired, and starts no instances"
-	if d.catalog.Default(d.message.Process) == nil {
+	switch v := d.catalog.Default(d.message.Process); {
+	case v == nil:
 		why = "process " + process + " has been removed"
+	case d.catalog.IsPending(v):
+		why = "process " + process + " starts no instances before " + v.Process.ValidFrom.Format(time.RFC3339)
 	}
 	switch {
 	case d.engine.Catalog.CatchUp() != d.catalog:

@@ -22,6 +22,8 @@ type Config struct {
 
 	// Strict, Pedantic and CreateTargets apply to what is deployed from now on.
 	Strict, Pedantic, CreateTargets bool
+	// NeverStrict keeps the standard's conflict rules even for a process that prefers the strict ones.
+	NeverStrict bool
 	// Settings are given to every program, with the Addresses of its version.
 	Settings  host.Settings
 	Addresses func(*Version) host.Addresses
@@ -53,7 +55,19 @@ func New(lifetime context.Context, config Config) *Catalog {
 }
 
 // Current returns what was deployed when the catalog last looked.
-func (c *Catalog) Current() *Snapshot { return c.current.Load() }
+func (c *Catalog) Current() *Snapshot {
+	for {
+		s := c.current.Load()
+		if s == nil || s.nextValid.IsZero() {
+			return s
+		}
+		now := c.config.Now()
+		if now.Before(s.nextValid) {
+			return s
+		}
+		c.current.CompareAndSwap(s, newSnapshot(s.All(), s.register, s.revision, now))
+	}
+}
 
 // CatchUp is Current for when the catalog is shown, or something is said not to be in it. It first looks for what other
 // engines have deployed.
@@ -85,7 +99,7 @@ func (c *Catalog) Refresh(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	c.current.Store(newSnapshot(versions, r, record.Revision))
+	c.current.Store(newSnapshot(versions, r, record.Revision, c.config.Now()))
 	return nil
 }
 

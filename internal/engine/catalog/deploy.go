@@ -65,7 +65,7 @@ func (c *Catalog) addAll(next *edit, units []source.Unit) (versions []*Version, 
 		}
 		versions = append(versions, v)
 	}
-	defaults := newSnapshot(next.versions, next.register, 0).Defaults()
+	defaults := newSnapshot(next.versions, next.register, 0, now.Time()).Defaults()
 	for _, v := range next.versions[known:] {
 		v.pin(defaults)
 		next.batch.Put(records.Deployments, v.record.key(), codec.Encode(v.record))
@@ -77,7 +77,7 @@ func (c *Catalog) addAll(next *edit, units []source.Unit) (versions []*Version, 
 func (c *Catalog) add(next *edit, unit source.Unit, name string, now kernel.Instant) (*Version, error) {
 	d := deployment{
 		Process: name, Number: next.register.Last[name] + 1, Language: unit.Process.Language,
-		Strict: c.config.Strict, CreateTargets: c.config.CreateTargets, Deployed: now,
+		Strict: c.isStrict(unit), CreateTargets: c.config.CreateTargets, Deployed: now,
 		Edition: unit.Rules.Edition, Dialect: unit.Rules.Dialect,
 	}
 	d.Main, d.Files = unit.Bundle()
@@ -86,10 +86,14 @@ func (c *Catalog) add(next *edit, unit source.Unit, name string, now kernel.Inst
 		asStored := d // It has the files that the release which stored the default version would have read.
 		if byDefault.record.Edition != d.Edition {
 			asStored.Main, asStored.Files = unit.BundleBy(byDefault.record.rules())
+			asStored.Strict = c.config.Strict // That release knew no process that prefers a mode.
 		}
 		hasSameFiles := byDefault.record.sameAs(d) || byDefault.record.sameAs(asStored)
 		if hasSameFiles && !changesMeaning(next, byDefault, unit) {
 			return byDefault, nil
+		}
+		if pending := next.from.pendingVersion(d); pending != nil {
+			return pending, nil
 		}
 		rollBack := next.register.RollBacks[name]
 		asksForFurtherRules := hasSameFiles && latest.record.rules() != d.rules()
@@ -107,6 +111,11 @@ func (c *Catalog) add(next *edit, unit source.Unit, name string, now kernel.Inst
 	next.setRetired(name, v.Process.Retired)
 	delete(next.register.RollBacks, name)
 	return v, nil
+}
+
+// isStrict tells whether a unit is deployed with the strict conflict rules.
+func (c *Catalog) isStrict(unit source.Unit) bool {
+	return c.config.Strict || (unit.Process.PrefersStrictConflicts && !c.config.NeverStrict)
 }
 
 // changesMeaning tells whether the unchanged files of a version are to become a new version, because they are read by other

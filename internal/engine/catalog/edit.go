@@ -69,7 +69,7 @@ func (c *Catalog) commit(ctx context.Context, next *edit) error {
 	c.config.Announce(&next.batch)
 	revision, err := c.records.Commit(ctx, &next.batch)
 	if err == nil {
-		c.current.CompareAndSwap(next.from, newSnapshot(next.versions, next.register, revision))
+		c.current.CompareAndSwap(next.from, newSnapshot(next.versions, next.register, revision, c.config.Now()))
 	}
 	return err
 }

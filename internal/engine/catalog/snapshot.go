@@ -5,6 +5,7 @@ import (
 	"encoding/xml"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/bpelrun/bpelrun/internal/engine/records"
 	"github.com/bpelrun/bpelrun/internal/kernel"
@@ -28,6 +29,9 @@ type Snapshot struct {
 	register register
 	revision store.Revision // of the register
 
+	// taken is the time by which versions are pending. The snapshot is replaced at nextValid, unless that is zero.
+	taken, nextValid time.Time
+
 	preferred map[string][]*Version // the default version first, and then the others from the newest
 	offers    map[xml.Name][]string // by interface, the processes whose default version receives on it
 	meanings  map[string][]string   // by short or qualified name; see indexNames
@@ -35,11 +39,12 @@ type Snapshot struct {
 	readers   map[processPort][]*Endpoint // of all versions, in the order of preferred
 }
 
-func newSnapshot(versions []*Version, r register, revision store.Revision) *Snapshot {
-	s := &Snapshot{versions: map[string][]*Version{}, register: r, revision: revision}
+func newSnapshot(versions []*Version, r register, revision store.Revision, now time.Time) *Snapshot {
+	s := &Snapshot{versions: map[string][]*Version{}, register: r, revision: revision, taken: now}
 	for _, v := range versions {
 		s.versions[v.Name] = append(s.versions[v.Name], v)
 	}
+	s.nextValid = s.firstTimeToCome()
 	s.preferred = indexPreferred(s)
 	s.meanings = indexNames(s)
 	s.offers = indexOffers(s)
@@ -51,8 +56,7 @@ func newSnapshot(versions []*Version, r register, revision store.Revision) *Snap
 func indexPreferred(s *Snapshot) map[string][]*Version {
 	preferred := map[string][]*Version{}
 	for name, versions := range s.versions {
-		// A version that was rolled back to may have been removed since, while its process was retired.
-		first := cmp.Or(s.Version(name, s.register.RollBacks[name].To), s.latest(name))
+		first := s.chooseDefault(name)
 		preferred[name] = []*Version{first}
 		for _, v := range slices.Backward(versions) {
 			if v != first {
@@ -110,8 +114,9 @@ func (s *Snapshot) Defaults() (versions []*Version) {
 // ByPreference returns all versions of a process: the default one, and then the others from the newest to the oldest.
 func (s *Snapshot) ByPreference(process string) []*Version { return s.preferred[process] }
 
-// Default returns the version that is meant where none is named, or nil if there is no such process. It is the latest,
-// unless an operator has gone back to an earlier one. It starts the instances, unless the process is retired.
+// Default returns the version that is meant where none is named, or nil if there is no such process. It is the latest
+// whose time has come, unless an operator has gone back to an earlier one. It starts the instances, unless the process is
+// retired or has only pending versions.
 func (s *Snapshot) Default(process string) *Version {
 	versions := s.preferred[process]
 	if len(versions) == 0 {
@@ -131,10 +136,11 @@ func (s *Snapshot) latest(process string) *Version {
 
 // Active returns the version that starts instances of a process, or nil.
 func (s *Snapshot) Active(process string) *Version {
-	if s.register.Retired[process] {
+	v := s.Default(process)
+	if v == nil || s.register.Retired[process] || s.IsPending(v) {
 		return nil
 	}
-	return s.Default(process)
+	return v
 }
 
 func (s *Snapshot) isActive(v *Version) bool { return s.Active(v.Name) == s.Own(v) }

@@ -29,10 +29,15 @@ func (r Reader) Describe(v *catalog.Version) api.Process {
 	if lasting := deployed.LastingName(v.Name); lasting != v.Process.Name.Local {
 		process.QualifiedName = lasting
 	}
-	switch deployed.Own(v) {
-	case deployed.Active(v.Name):
+	if from := v.Process.ValidFrom; !from.IsZero() {
+		process.ValidFrom = &from
+	}
+	switch own := deployed.Own(v); {
+	case deployed.IsPending(v):
+		process.State = api.Pending
+	case own == deployed.Active(v.Name):
 		process.State = api.Active
-	case deployed.Default(v.Name):
+	case own == deployed.Default(v.Name):
 		process.State = api.Retired
 	default:
 		process.State = api.Superseded

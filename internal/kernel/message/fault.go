@@ -22,6 +22,8 @@ type Fault struct {
 	// Where is the place in a process at which it arose, and Reason says why.
 	Where  string `cbor:"4,keyasint,omitempty"`
 	Reason string `cbor:"5,keyasint,omitempty"`
+	// DataType is the schema type of data that was thrown from a variable of a type.
+	DataType string `cbor:"6,keyasint,omitempty"`
 }
 
 // EngineFault makes a fault in the engine's own namespace.

@@ -43,6 +43,13 @@ type Project struct {
 	// Locate, if it is set, returns the path of the file that the dialect knows by the location of an import or a stylesheet,
 	// or "" to leave the location as it is.
 	Locate func(location string) string
+	// LocateImport is Locate for a dialect that needs to know where an import stands. It goes before Locate.
+	LocateImport func(at xmltree.Pos, location string) string
+	// FaultTypes has, by its catch, the qualified name of the type of each fault variable that is declared by a type.
+	FaultTypes map[*xmltree.Node]string
+	// Expiries and ExitConditions are keyed by the element of an activity. The latter has the elements of the expressions.
+	Expiries       map[*xmltree.Node]Expiry
+	ExitConditions map[*xmltree.Node]*xmltree.Node
 	// HeaderOfAlias, if it is set, tells whether a property alias names a SOAP header of any message, and what of it.
 	HeaderOfAlias func(alias *xmltree.Node) (wsdl.HeaderPlace, bool)
 	// Logs has what is written to the history at each activity, by the activity's element.
@@ -64,6 +71,12 @@ type Log struct {
 	Label string
 	AtEnd bool
 	From  *xmltree.Node // a <from> of WS-BPEL
+}
+
+// Expiry is a model.Expiry as it stands in the source.
+type Expiry struct {
+	Holder *xmltree.Node // It has a <for> or an <until> of WS-BPEL.
+	Fault  xml.Name
 }
 
 // Located is Locate, and returns "" where that is not set.

@@ -28,6 +28,11 @@ type Base struct {
 	CommitBefore, CommitAfter bool
 
 	Logs []Log
+
+	// StopsAtFault makes an incident of a fault that the scope right around the activity does not catch.
+	StopsAtFault bool
+	// ExitCondition, unless it is nil, must hold when the activity has done its work. Otherwise that stops with an incident.
+	ExitCondition *Expr
 }
 
 // Log writes a value to the history when its activity begins, or when that has completed.

@@ -16,6 +16,7 @@ func (p *Process) Describe() {
 		Name: p.Name, Language: "bpel", Pos: p.Root.Pos, Files: p.Files, Retired: p.Retired, Dialects: p.Dialects,
 		Calls: map[kernel.Node]*outline.Call{}, Tasks: map[kernel.Node]*outline.Task{},
 		WaitLimit: p.WaitLimit, Needs: p.needs(), URLs: p.urls(),
+		ValidFrom: p.ValidFrom, PrefersStrictConflicts: p.PrefersStrictConflicts,
 		WSDL: &outline.WSDL{
 			Definitions: p.Definitions, Schemas: p.Schemas, Found: p.Found, Headers: p.Headers,
 			Reading: p.Reading, UnboundCallsUseRPC: p.Habits.UnboundCallsUseRPC,

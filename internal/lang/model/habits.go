@@ -70,6 +70,14 @@ type Habits struct {
 	// caught with a variable of that type, whose part then holds the reason.
 	ReasonMessage xml.Name
 
+	// PartsAreParameters lets a fromPart or toPart name a child of a wrapper element, or the element of a part.
+	PartsAreParameters bool
+	// UnsetIsNil sends a variable without a value as a nil or absent parameter, and throws it as no data. Such a parameter in
+	// turn leaves its variable without a value.
+	UnsetIsNil bool
+	// EvaluationFault, unless it is zero, takes the place of subLanguageExecutionFault.
+	EvaluationFault xml.Name
+
 	// FaultNames, unless it is nil, gives the standard faults other names.
 	FaultNames *FaultNames
 	// CatchByNameTakesNoMessage keeps a catch without a variable from taking a fault that carries a message.

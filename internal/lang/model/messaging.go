@@ -33,12 +33,23 @@ type Payload struct {
 	Variable     *Variable
 	Parts        []PartVariable // fromParts or toParts
 	Correlations []Correlation
+	// IsWrapped means that the message's only part is a wrapper element, and that each of Parts is a Parameter in it. They
+	// are then in the order of the schema.
+	IsWrapped bool `content:"-"`
 }
 
 // PartVariable is a fromPart or toPart.
 type PartVariable struct {
 	Part     *wsdl.Part
 	Variable *Variable
+	// Parameter, unless it is nil, is the child of the part that the variable stands for.
+	Parameter *Parameter
+}
+
+// Parameter is a child of a wrapper element.
+type Parameter struct {
+	Name               xml.Name
+	Nillable, Optional bool
 }
 
 // Inbound is what receive, onMessage and onEvent have in common.
@@ -97,4 +108,11 @@ type Invoke struct {
 	Operation         *wsdl.Operation
 	Request, Response Payload
 	OnFailure         outline.OnFailure
+	Expiry            *Expiry // or nil
+}
+
+// Expiry ends an activity with a fault if it still waits at some time.
+type Expiry struct {
+	Timeout
+	Fault xml.Name
 }

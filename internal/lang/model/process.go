@@ -63,6 +63,9 @@ type Process struct {
 	// WaitLimit is as in outline.Process.
 	WaitLimit time.Duration
 
+	// ValidFrom and PrefersStrictConflicts are as in outline.Process.
+	ValidFrom              time.Time
+	PrefersStrictConflicts bool
 	// Retired and Properties come from its descriptor. A property is the element that a process reads.
 	Retired    bool
 	Properties map[xml.Name]*xmltree.Node

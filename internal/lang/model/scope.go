@@ -54,7 +54,7 @@ const (
 type Catch struct {
 	All      bool      // catchAll
 	Fault    xml.Name  // zero if the catch has no faultName
-	Variable *Variable // nil, or of a Message or Element type; declared by Body, unless Habits.HandlersUseOuterVariables
+	Variable *Variable // or nil; declared by Body, unless Habits.HandlersUseOuterVariables
 	// Body has Kind "catch" or "catchAll" and that element's ID. It only holds Variable and the handler's activity:
 	// it has no handlers and is nobody's Owner, and it is the Parent of the scopes inside.
 	Body *Scope

@@ -26,6 +26,10 @@ type Process struct {
 	Files map[string][]byte
 	// Retired means that the process is deployed without starting instances.
 	Retired bool
+	// ValidFrom, unless it is zero, is the time before which the process starts no instances.
+	ValidFrom time.Time
+	// PrefersStrictConflicts means that it is deployed with the strict conflict rules, unless the settings choose others.
+	PrefersStrictConflicts bool
 	// WaitLimit, unless it is zero, is how long a message may wait for an activity that receives it.
 	WaitLimit time.Duration
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/bpelrun/bpelrun/internal/lang/dialect/bpel11/suitcase"
+	"github.com/bpelrun/bpelrun/internal/lang/dialect/ibm/scdl"
 	"github.com/bpelrun/bpelrun/internal/lang/dialect/ode/endpointfile"
 )
 
@@ -24,6 +25,7 @@ func (r *recorder) ReadFile(name string) ([]byte, error) {
 			data = endpointfile.Redact(data)
 		}
 		data = suitcase.Redact(name, data)
+		data = scdl.Redact(name, data)
 		r.files[name] = data
 	}
 	return data, err

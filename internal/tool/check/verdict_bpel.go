@@ -14,7 +14,7 @@ import (
 
 // differenceCodes are those of the findings which say that something will fault, or has no effect here. So do all those of the
 // migration summary.
-var differenceCodes = []string{"SA00027", "SA00033", "BR104", "BR105", "BR109", "BR110", "BR112", "BR120"}
+var differenceCodes = []string{"SA00027", "SA00033", "BR104", "BR105", "BR109", "BR110", "BR112", "BR120", "BR151", "BR152"}
 
 // vendorFunction is the code of a call of a vendor's function.
 const vendorFunction = "BR204"

@@ -29,3 +29,17 @@ func (s *Scenario) sources() ([]source.Source, error) {
 	})
 	return c.sources, c.err
 }
+
+// preferredConflicts is the mode of a scenario that names none. What cannot be deployed is reported when it is played.
+func (s *Scenario) preferredConflicts() Conflicts {
+	sources, _ := s.sources()
+	for _, deployed := range sources {
+		units, _ := deployed.Compile()
+		for _, unit := range units {
+			if unit.Process != nil && unit.Process.PrefersStrictConflicts {
+				return Strict
+			}
+		}
+	}
+	return Standard
+}

@@ -35,7 +35,7 @@ func LoadAs(file, dialect string) (*Scenario, error) {
 		dialect:     r.dialect,
 		File:        file,
 		Description: r.text(root, "description"),
-		Conflicts:   cmp.Or(Conflicts(r.text(root, "conflicts", "standard", "strict", "both")), Standard),
+		Conflicts:   Conflicts(r.text(root, "conflicts", "standard", "strict", "both")),
 		deploy:      r.deployments(root),
 	}
 	s.createTargets = r.text(root, "createMissingTargets", "true", "false") == "true"
@@ -63,6 +63,9 @@ func LoadAs(file, dialect string) (*Scenario, error) {
 	graphs, err := settings.ReadGraphs(files...)
 	if err != nil {
 		return nil, err
+	}
+	if s.Conflicts == "" {
+		s.Conflicts = s.preferredConflicts()
 	}
 	s.expected = r.expected
 	s.graph = graphs.Host()

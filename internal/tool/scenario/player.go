@@ -56,7 +56,7 @@ func newPlayer(ctx context.Context, s *Scenario, mode Conflicts, o Options) *pla
 	p := &player{ctx: ctx, scenario: s, options: o, clock: engine.NewStepper(epoch)}
 	p.clock.Choose = chooser(o.Seed)
 	p.config = engine.Config{
-		Strict: mode == Strict, CreateTargets: s.createTargets, Stepper: p.clock, Observe: queries.Observer(p.observe), Bundles: &s.compiled.bundles,
+		Strict: mode == Strict, NeverStrict: mode == Standard, CreateTargets: s.createTargets, Stepper: p.clock, Observe: queries.Observer(p.observe), Bundles: &s.compiled.bundles,
 		StopOnFault: s.stopOnFault,
 		Graph:       s.graph, Calling: addresses.Config{Remote: p.answerCall, Hosts: []string{"*"}, Partners: map[string]partner.Func{}},
 	}

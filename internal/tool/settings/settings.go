@@ -47,7 +47,6 @@ func Define(to *pflag.FlagSet) *Loader {
 	f.SortFlags, to.SortFlags = false, false
 	s.Listen = DefaultListen
 	s.LogFormat = "text"
-	o.Conflicts = bpelrun.Standard
 	o.Addresses = map[string]string{}
 	o.Calls = map[string]bpelrun.Calls{}
 	o.Processes = map[string]bpelrun.ProcessSettings{}
@@ -57,7 +56,7 @@ func Define(to *pflag.FlagSet) *Loader {
 	f.Var(path{&s.Data}, "data", "`DIR` that holds deployments and instances, for one server at a time (default bpelrun-data)")
 	f.StringVar(&s.Store, "store", "", "postgres:// `URL` of a database to use in place of --data, which several servers may share")
 	f.Var(parsed(&o.BaseURL, parseURL), "base-url", "`URL` at which partners reach this server for callbacks; set it behind a proxy (default: that of --listen)")
-	f.Var(parsed(&o.Conflicts, oneOf(bpelrun.Standard, bpelrun.Strict)), "conflicts", "`MODE` for conflicting receives, stored with the processes deployed from now on: standard or strict")
+	f.Var(parsed(&o.Conflicts, oneOf(bpelrun.Standard, bpelrun.Strict)), "conflicts", "`MODE` for conflicting receives, stored with the processes deployed from now on: standard or strict (default: strict in the dialect ibm, and otherwise standard)")
 	DefineDialect(f, &o.Dialect)
 	f.BoolVar(&o.Pedantic, "pedantic", false, "refuse a process that breaks any static rule, or has an unbound class or application")
 	f.BoolVar(&o.CreateMissingTargets, "create-missing-targets", false, "let a copy create the elements of its target path that do not exist yet, in the processes deployed from now on")

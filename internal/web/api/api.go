@@ -17,6 +17,7 @@ const (
 	Active     = "active"
 	Retired    = "retired"
 	Superseded = "superseded"
+	Pending    = "pending" // Its ValidFrom has not come yet.
 )
 
 // Process is a version of a deployed process.
@@ -32,6 +33,8 @@ type Process struct {
 	Operations []Operation `json:"operations"`
 	// QualifiedName is set if the process has namesakes. Unlike Name, it stays when one of them is activated or retired.
 	QualifiedName string `json:"qualifiedName,omitempty"`
+	// ValidFrom is set if the version starts no instances before some time.
+	ValidFrom *time.Time `json:"validFrom,omitempty"`
 }
 
 // Operation is one that a process receives.

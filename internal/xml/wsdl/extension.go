@@ -9,12 +9,15 @@ import (
 	"github.com/bpelrun/bpelrun/internal/xml/xpath"
 )
 
+// XPath1 is the URI by which WS-BPEL 2.0 names XPath 1.0.
+const XPath1 = "urn:oasis:names:tc:wsbpel:2.0:sublang:xpath1.0"
+
 // XPath2 is the URI by which Apache ODE names XPath 2.0.
 const XPath2 = "urn:oasis:names:tc:wsbpel:2.0:sublang:xpath2.0"
 
 // IsXPath tells whether the URI of an expression or query language names XPath 1.0 or 2.0.
 func IsXPath(language string) bool {
-	return language == XPath2 || language == "urn:oasis:names:tc:wsbpel:2.0:sublang:xpath1.0" || language == "http://www.w3.org/TR/1999/REC-xpath-19991116"
+	return language == XPath2 || language == XPath1 || language == "http://www.w3.org/TR/1999/REC-xpath-19991116"
 }
 
 // formerNamespaces gives, for those in which drafts and older tools have WS-BPEL's WSDL elements, the one of 2.0.

@@ -3,8 +3,8 @@
 package draft
 
 import (
+	"cmp"
 	"encoding/xml"
-	"strings"
 
 	"github.com/bpelrun/bpelrun/internal/lang/dialect"
 	"github.com/bpelrun/bpelrun/internal/lang/dialect/upgrade"
@@ -32,18 +32,10 @@ const (
 func read(p *dialect.Project) {
 	root := p.File.Root
 	p.Warn(root, "BR108", "this process is written in the 2004/03 draft of WS-BPEL, and is run as WS-BPEL 2.0")
-	// IBM's tools name Java here even if every expression names another language.
-	language := syntax.Attr(root, "expressionLanguage")
-	if strings.HasPrefix(language, IBMLanguages) {
-		syntax.TakeAttr(root, "expressionLanguage")
-	} else {
-		language = ""
-	}
 	syntax.EachElement(root, func(e *xmltree.Node) { upgrade.Namespace(e, wsdl.DraftNamespace) })
 	syntax.EachElement(root, func(e *xmltree.Node) { upgradeElement(p, e) })
-	if syntax.DeclaresNamespace(root, IBMNamespaces) {
-		p.Habits.LeadingSlash = wsdl.SlashIsValue
-		syntax.EachElement(root, func(e *xmltree.Node) { upgradeIBM(e, language) })
+	if p.Edition == dialect.FirstEdition {
+		readIBM(p)
 	}
 	syntax.EachElement(root, func(e *xmltree.Node) { upgradeRemnant(p, e, true) })
 }
@@ -59,13 +51,17 @@ func upgradeElement(p *dialect.Project, e *xmltree.Node) {
 			p.Tolerate(e, "BR102", "WS-BPEL 2.0 has no forcedTermination, so this <catch> never runs; make it the <terminationHandler> of its scope")
 		}
 	case "from":
-		upgradeFrom(e)
+		upgradeFrom(p, e)
 	}
 }
 
-func upgradeFrom(e *xmltree.Node) {
+func upgradeFrom(p *dialect.Project, e *xmltree.Node) {
 	if text := syntax.TakeAttr(e, "expression"); text != "" {
 		xmltree.AppendText(e, text)
+		if p.Edition >= dialect.SecondEdition && syntax.Attr(e, "expressionLanguage") == "" {
+			// An engine's dialect may take text without a language for a literal.
+			xmltree.SetAttr(e, "", "expressionLanguage", cmp.Or(syntax.Attr(p.File.Root, "expressionLanguage"), wsdl.XPath1))
+		}
 		return
 	}
 	value := xmltree.FirstElement(e)
@@ -73,22 +69,6 @@ func upgradeFrom(e *xmltree.Node) {
 	hasOtherSource := syntax.Attr(e, "variable")+syntax.Attr(e, "partnerLink")+syntax.Attr(e, "expressionLanguage") != "" || syntax.Child(e, "literal") != nil
 	if holdsForeignElement && !hasOtherSource {
 		syntax.Wrap("literal", value)
-	}
-}
-
-// upgradeIBM gives an expression the language of the process, and reads what is IBM's own in queries and conditions.
-func upgradeIBM(e *xmltree.Node, language string) {
-	switch {
-	case syntax.Is(e, "query"):
-		xmltree.SetText(e, wsdl.SlashIsValue.Rewrite(syntax.OwnText(e), ""))
-	case !syntax.Grammar[syntax.GrammarName(e)].Text:
-	case strings.HasPrefix(syntax.Attr(e, "expressionLanguage"), IBMLanguages+"built-in/"):
-		if value := xmltree.FirstElement(e); value != nil && (value.Data == "true" || value.Data == "false") {
-			syntax.TakeAttr(e, "expressionLanguage")
-			xmltree.SetText(e, value.Data+"()")
-		}
-	case language != "" && syntax.Attr(e, "expressionLanguage") == "" && !xmltree.IsSpace(syntax.OwnText(e)):
-		xmltree.SetAttr(e, "", "expressionLanguage", language)
 	}
 }
 

@@ -16,7 +16,7 @@ var vendorNamespaces = map[string][]string{
 }
 
 // dialectOf names the dialect that has a vendor's habits, if there is one.
-var dialectOf = map[string]string{"OpenESB": "openesb", "WSO2": "ode"}
+var dialectOf = map[string]string{"IBM": "ibm", "OpenESB": "openesb", "WSO2": "ode"}
 
 // vendorOf returns "" for a namespace of no known vendor.
 func vendorOf(namespace string) string {
