@@ -3,6 +3,7 @@ package bpelrun_test
 import (
 	"cmp"
 	"io"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"reflect"

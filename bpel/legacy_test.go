@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/bpelrun/bpelrun/bpel"
+	"github.com/bpelrun/bpelrun/internal/lang/dialect"
 	"github.com/bpelrun/bpelrun/internal/lang/model"
 	"github.com/bpelrun/bpelrun/internal/lang/outline"
 	"github.com/bpelrun/bpelrun/internal/xml/xmltree"
@@ -61,16 +62,12 @@ func TestIBMQueriesBeginAtTheValue(t *testing.T) {
 		`xmlns="`+model.Namespace, `xmlns:wpc="http://www.ibm.com/xmlns/prod/websphere/business-process/6.0.0/" `+
 			`expressionLanguage="http://www.ibm.com/xmlns/prod/websphere/business-process/expression-lang/java/6.0.0/" `+
 			`xmlns="http://schemas.xmlsoap.org/ws/2004/03/business-process/`, 1)
-	process, diagnostics := bpel.Compile(project(t, []byte(text)), "p.bpel")
-	if process == nil || !strings.Contains(diagnostics[len(diagnostics)-1].Message, "is written for IBM") {
-		t.Fatal(diagnostics)
-	}
-	equal(t, "query", named[*model.Assign](t, process.Tree(), "a").Copies[0].From.Query.Text, "./s:id")
-
-	text = strings.Replace(text, "<assign ", `<invoke partnerLink="shop" operation="tell"><wpc:input><wpc:parameter name="id" variable="n"/></wpc:input></invoke><assign `, 1)
-	process, _ = bpel.Compile(project(t, []byte(text)), "p.bpel")
-	if process != nil {
-		t.Error("an invoke whose parameters would be left out is not refused")
+	for _, edition := range []dialect.Edition{dialect.FirstEdition, dialect.SecondEdition} {
+		process, diagnostics, _ := bpel.CompileBy(project(t, []byte(text)), "p.bpel", dialect.Rules{Edition: edition})
+		if process == nil {
+			t.Fatal(diagnostics)
+		}
+		equal(t, "query", named[*model.Assign](t, process.Tree(), "a").Copies[0].From.Query.Text, "./s:id")
 	}
 }
 

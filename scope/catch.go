@@ -20,9 +20,14 @@ func (r *run) catch(f *kernel.Frame, s *model.Scope) {
 	r.setPhase(f, catching)
 	r.in.Record(f, kernel.Caught, fault.QName().Local)
 	handler := r.start(f, c.Body)
-	if c.Variable != nil {
-		r.in.Set(declaringFrame(handler, &c.Variable.Declaration), programNode(c.Variable.ID), r.caughtValue(c.Variable, fault))
+	if c.Variable == nil {
+		return
 	}
+	caught := r.caughtValue(c.Variable, fault)
+	if r.takesDescription(c.Variable, fault) {
+		caught = describeFault(c.Variable, fault)
+	}
+	r.in.Set(declaringFrame(handler, &c.Variable.Declaration), programNode(c.Variable.ID), caught)
 }
 
 // afterFaultHandler ends a scope whose fault handler has completed.
@@ -84,7 +89,7 @@ func (r *run) rankFit(v *model.Variable, fault *message.Fault) int {
 		return noVariable
 	case v.Message != nil && xmltree.Clark(v.Message.Name) == fault.MessageType && len(fault.Data) == len(v.Message.Parts):
 		return sameType
-	case r.takesReason(v, fault):
+	case r.takesReason(v, fault), r.takesDescription(v, fault):
 		return sameType
 	case v.Type != nil:
 		return rankType(v.Type, r.typeOfData(fault))

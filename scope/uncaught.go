@@ -15,7 +15,7 @@ func (r *run) stopsAt(f *kernel.Frame, phase kernel.Phase, fault *message.Fault)
 		return false
 	case r.progress.needsOperator:
 		return !isBeingTerminated(f)
-	case r.activities[f.Node].Common().StopsAtFault && !isBeingTerminated(f) && !r.nearestScopeHandles(f, phase, fault):
+	case r.isMarkedToStop(f, phase) && !isBeingTerminated(f) && !r.nearestScopeHandles(f, phase, fault):
 		return true
 	}
 	return r.wantsIncidents(f) && r.isUncaught(f, phase, fault)
@@ -31,26 +31,22 @@ func isBeingTerminated(f *kernel.Frame) bool {
 	return false
 }
 
-// nearestScopeHandles tells whether the scope right around a frame catches a fault, or exits on it. The handlers of the
-// activity itself count too. They belong to an implied scope, which has the same place in the source.
-func (r *run) nearestScopeHandles(f *kernel.Frame, phase kernel.Phase, fault *message.Fault) bool {
-	own := r.activities[f.Node].Common().Pos
-	for {
-		if s, isScope := r.activities[f.Node].(*model.Scope); isScope && hasBegun(phase) {
-			caught := canCatch(phase) && r.selectCatch(s, fault) != nil
-			if caught || (s.ExitOnStandardFault && endsProcess(fault)) {
-				return true
-			}
-			if s.Pos != own {
-				return false
-			}
-		}
-		if f.Parent == nil {
-			return false
-		}
-		f = f.Parent
-		phase = f.Phase
+// isMarkedToStop reads model.Base.StopsAtFault. For the conditions of its links, an activity does as the process.
+func (r *run) isMarkedToStop(f *kernel.Frame, phase kernel.Phase) bool {
+	if phase == joining || r.progress.stage == linkingStage {
+		return r.process.Root.StopsAtFault
 	}
+	return r.activities[f.Node].Common().StopsAtFault
+}
+
+// nearestScopeHandles tells whether the scope right around a frame catches a fault, or exits on it. For an invoke with
+// handlers, that is the scope which they imply.
+func (r *run) nearestScopeHandles(f *kernel.Frame, phase kernel.Phase, fault *message.Fault) bool {
+	if s, isScope := r.activities[f.Node].(*model.Scope); isScope && hasBegun(phase) {
+		caught := canCatch(phase) && r.selectCatch(s, fault) != nil
+		return caught || (s.ExitOnStandardFault && endsProcess(fault))
+	}
+	return f.Parent != nil && r.nearestScopeHandles(f.Parent, f.Parent.Phase, fault)
 }
 
 // wantsIncidents tells whether the scopes around a frame, or else the settings, ask to stop at a fault.

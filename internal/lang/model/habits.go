@@ -75,6 +75,9 @@ type Habits struct {
 	// UnsetIsNil sends a variable without a value as a nil or absent parameter, and throws it as no data. Such a parameter in
 	// turn leaves its variable without a value.
 	UnsetIsNil bool
+	// DescriptionType, unless it is zero, names a type with which a fault without data can be caught. The variable then has
+	// the children faultName, faultNameUri, messageText and rootException.
+	DescriptionType xml.Name
 	// EvaluationFault, unless it is zero, takes the place of subLanguageExecutionFault.
 	EvaluationFault xml.Name
 

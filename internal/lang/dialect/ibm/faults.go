@@ -1,19 +1,45 @@
 package ibm
 
 import (
+	"encoding/xml"
+	"fmt"
+	"sync"
+
 	"cmp"
 
 	"github.com/bpelrun/bpelrun/internal/lang/dialect"
 	"github.com/bpelrun/bpelrun/internal/lang/model"
 	"github.com/bpelrun/bpelrun/internal/lang/outline"
 	"github.com/bpelrun/bpelrun/internal/lang/syntax"
+	"github.com/bpelrun/bpelrun/internal/xml/wsdl"
 	"github.com/bpelrun/bpelrun/internal/xml/xmltree"
 )
+
+// standardFaultType describes a fault that has no data of its own.
+var standardFaultType = xml.Name{Space: namespace, Local: "StandardFaultType"}
+
+// faultSchema declares standardFaultType, for a project that has no copy of it.
+var faultSchema = sync.OnceValue(func() *xmltree.File {
+	var children string
+	for _, name := range []string{"faultName", "faultNameUri", "messageText", "rootException"} {
+		children += `<element name="` + name + `" type="string"/>`
+	}
+	file, err := xmltree.ParseFile("(built in) "+namespace, fmt.Appendf(nil,
+		`<schema xmlns=%q targetNamespace=%q elementFormDefault="qualified"><complexType name=%q><sequence>%s</sequence></complexType></schema>`,
+		wsdl.SchemaNamespace, namespace, standardFaultType.Local, children))
+	if err != nil {
+		panic(err)
+	}
+	return file
+})
 
 // readFaultHandling reads what the process says about faults, apart from its handlers.
 func (r *reader) readFaultHandling() {
 	r.FailurePolicy = func(e *xmltree.Node) (outline.OnFailure, bool) {
 		return outline.OnFailure{Fault: runtimeFailure}, e == r.File.Root
+	}
+	if syntax.SelectAll(r.File.Root, "descendant::*[@*[contains(., 'StandardFaultType')]]") != nil {
+		r.BuiltIn = append(r.BuiltIn, faultSchema())
 	}
 	r.FaultTypes = map[*xmltree.Node]string{}
 	ignoresMissingData := takeAttribute(r.File.Root, "ignoreMissingData") == "yes"

@@ -81,6 +81,7 @@ func setHabits(h *model.Habits) {
 	h.PartsAreParameters = true
 	h.UnsetIsNil = true
 	h.UndeclaredFault = runtimeFailure
+	h.DescriptionType = standardFaultType
 	h.EvaluationFault = runtimeFailure
 }
 

@@ -28,26 +28,31 @@ func (r *reader) readImports() {
 	})
 }
 
-// explainImports drops the failed imports of the process that nothing uses, since IBM's editor leaves those behind. If a
-// library is missing, it says that in place of all the others.
+// explainImports words the findings on imports whose files are not there.
 func (r *reader) explainImports(isFailedImport func(*finding.Finding) bool) {
-	r.Findings = slices.DeleteFunc(r.Findings, func(f *finding.Finding) bool {
-		return isFailedImport(f) && f.Weight != finding.Refused && f.Pos.File == r.File.Path && r.module != nil && !r.lacksLibrary()
-	})
-	if !r.lacksLibrary() || !slices.ContainsFunc(r.Findings, isFailedImport) {
-		return
+	first := slices.IndexFunc(r.Findings, isFailedImport)
+	switch {
+	case first < 0 || r.module == nil:
+	case r.module.missing != nil:
+		r.reportMissingLibraries(r.Findings[first].Pos, isFailedImport)
+	default: // IBM's editor leaves imports behind that nothing uses any more.
+		r.Findings = slices.DeleteFunc(r.Findings, func(f *finding.Finding) bool {
+			return isFailedImport(f) && f.Weight != finding.Refused && f.Pos.File == r.File.Path
+		})
 	}
+}
+
+// reportMissingLibraries makes one finding of the failed imports, and of the names that are undefined without them.
+func (r *reader) reportMissingLibraries(at xmltree.Pos, isFailedImport func(*finding.Finding) bool) {
 	weight := finding.Tolerated
-	for _, f := range r.Findings {
-		if isFailedImport(f) {
+	r.Findings = slices.DeleteFunc(r.Findings, func(f *finding.Finding) bool {
+		follows := isFailedImport(f) || (f.Code == "SA00010" && strings.Contains(f.Message, " is not defined"))
+		if follows {
 			weight = max(weight, f.Weight)
 		}
-	}
-	first := r.Findings[slices.IndexFunc(r.Findings, isFailedImport)]
-	r.Findings = slices.DeleteFunc(r.Findings, isFailedImport)
-	r.Findings.Report(first.Pos, weight, moduleCode,
+		return follows
+	})
+	r.Findings.Report(at, weight, moduleCode,
 		"imports cannot be read, since the module needs the library %s; put its folder beside that of the module, and deploy the folder that holds both",
 		strings.Join(r.module.missing, " and the library "))
 }
-
-func (r *reader) lacksLibrary() bool { return r.module != nil && r.module.missing != nil }

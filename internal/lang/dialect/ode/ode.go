@@ -5,8 +5,10 @@ import (
 	"github.com/bpelrun/bpelrun/internal/lang/dialect"
 	"github.com/bpelrun/bpelrun/internal/lang/dialect/ode/odefunc"
 	"github.com/bpelrun/bpelrun/internal/lang/model"
+	"github.com/bpelrun/bpelrun/internal/lang/outline"
 	"github.com/bpelrun/bpelrun/internal/lang/syntax"
 	"github.com/bpelrun/bpelrun/internal/xml/wsdl"
+	"github.com/bpelrun/bpelrun/internal/xml/xmltree"
 )
 
 // Dialect is that of a process which a descriptor lists. Any process may use ODE's functions and its failureHandling.
@@ -52,5 +54,11 @@ func offer(p *dialect.Project) {
 	r := &reader{Project: p}
 	p.Libraries[odefunc.Namespace] = odefunc.Library
 	p.Understood = append(p.Understood, failureHandlingName)
-	p.FailurePolicy = r.failurePolicy
+	ofEngine := p.FailurePolicy // Another engine's dialect may have one, which ODE's elements go before.
+	p.FailurePolicy = func(e *xmltree.Node) (outline.OnFailure, bool) {
+		if policy, says := r.failurePolicy(e); says || ofEngine == nil {
+			return policy, says
+		}
+		return ofEngine(e)
+	}
 }
