@@ -85,7 +85,7 @@ processes:
 	must(t, err)
 	same(t, s.Data, filepath.Join(dir, "below", "here"))
 	same(t, s.Options, bpelrun.Options{
-		Conflicts: bpelrun.Standard, Hosts: []string{"one.test", "two.test"}, PartnerHosts: []string{"a.test", "*.b.test"},
+		Hosts: []string{"one.test", "two.test"}, PartnerHosts: []string{"a.test", "*.b.test"},
 		Addresses: map[string]string{"bank": "http://127.0.0.1/a,b", "P/post": "http://127.0.0.1/post", "shop": "http://127.0.0.1/shop"},
 		Calls:     map[string]bpelrun.Calls{"": {Attempts: 3}, "bank": {Attempts: 7}, "shop": {}},
 		Retention: bpelrun.Retention{History: 2}, Limits: bpelrun.Limits{Depth: 1, Held: 1},
