@@ -86,7 +86,7 @@ func parseSchedule(fields []string) (cron.Schedule, error) {
 	case len(fields) != count:
 		return nil, errors.New("write six fields: second, minute, hour, day of the month, month and day of the week")
 	case strings.Contains(fields[dayOfMonth], "L"):
-		return nil, errors.New("L, the last day of a month, is not supported; name the days")
+		return nil, errors.New("the last day of a month, L, is not supported; name the days")
 	case strings.ContainsAny(fields[dayOfWeek], "0123456789"): // Calendars differ in which day is the first.
 		return nil, errors.New("write the days of the week by name, as in MON-FRI")
 	}

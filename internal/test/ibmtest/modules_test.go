@@ -138,3 +138,13 @@ func TestLibraries(t *testing.T) {
 	}
 	contains(t, findings[0], "BR150", "library Library")
 }
+
+func TestAWireLeadsToAComponentOfTheModule(t *testing.T) {
+	callsItself := `<invoke partnerLink="Supplier" operation="amend">` + inputs + `</invoke>`
+	w := front("", "").withModule("Front", "", amendments, callsItself).withModule("Decoy", "", amendments, "")
+	w.with("Front/Flow.component", strings.Replace(string(w["Front/Flow.component"].Data), `target="In"`, `target="Flow"`, 1))
+	if findings := w.findings(); findings != nil {
+		t.Errorf("the findings are %q, want none", findings)
+	}
+	contains(t, outcome(w.start(t).Request("Front", "order", anOrder)), `"tea"`)
+}
