@@ -174,6 +174,7 @@ func TestAStandardProcessGetsNoHabit(t *testing.T) {
 	defer partner.Close()
 	cases := standardCases()
 	maps.Copy(cases, standardCasesOfCalls())
+	maps.Copy(cases, parameterCases())
 	for habit := range reflect.TypeFor[model.Habits]().Fields() {
 		t.Run(habit.Name, func(t *testing.T) {
 			c, exists := cases[habit.Name]

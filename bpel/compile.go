@@ -112,6 +112,7 @@ func (c *compiler) run(dialects known.Choice) {
 	c.buildProcess(root)
 	c.buildLogs()
 	c.buildMetadata()
+	c.buildEndings()
 	if c.Habits.DefaultExchangesNest {
 		c.nestDefaultExchanges()
 	}

@@ -5,6 +5,7 @@ import (
 	"github.com/bpelrun/bpelrun/internal/kernel/message"
 	"github.com/bpelrun/bpelrun/internal/lang/model"
 	"github.com/bpelrun/bpelrun/internal/xml/xmltree"
+	"github.com/bpelrun/bpelrun/internal/xml/xsd"
 )
 
 // catch starts the fault handler of a scope in which nothing runs any more.
@@ -19,9 +20,14 @@ func (r *run) catch(f *kernel.Frame, s *model.Scope) {
 	r.setPhase(f, catching)
 	r.in.Record(f, kernel.Caught, fault.QName().Local)
 	handler := r.start(f, c.Body)
-	if c.Variable != nil {
-		r.in.Set(declaringFrame(handler, &c.Variable.Declaration), programNode(c.Variable.ID), r.caughtValue(c.Variable, fault))
+	if c.Variable == nil {
+		return
 	}
+	caught := r.caughtValue(c.Variable, fault)
+	if r.takesDescription(c.Variable, fault) {
+		caught = describeFault(c.Variable, fault)
+	}
+	r.in.Set(declaringFrame(handler, &c.Variable.Declaration), programNode(c.Variable.ID), caught)
 }
 
 // afterFaultHandler ends a scope whose fault handler has completed.
@@ -83,8 +89,10 @@ func (r *run) rankFit(v *model.Variable, fault *message.Fault) int {
 		return noVariable
 	case v.Message != nil && xmltree.Clark(v.Message.Name) == fault.MessageType && len(fault.Data) == len(v.Message.Parts):
 		return sameType
-	case r.takesReason(v, fault):
+	case r.takesReason(v, fault), r.takesDescription(v, fault):
 		return sameType
+	case v.Type != nil:
+		return rankType(v.Type, r.typeOfData(fault))
 	case v.Element == nil || len(fault.Data) != 1:
 		return misfit
 	}
@@ -96,6 +104,34 @@ func (r *run) rankFit(v *model.Variable, fault *message.Fault) int {
 		return substitutedElement
 	}
 	return misfit
+}
+
+// rankType is rankFit for a variable of a type. The type of the data may be nil.
+func rankType(ofVariable, ofData *xsd.Type) int {
+	switch {
+	case ofData == ofVariable:
+		return sameElement
+	case ofData != nil && ofData.DerivesFrom(ofVariable):
+		return substitutedElement
+	}
+	return misfit
+}
+
+// typeOfData returns the type of a fault's only element, or nil.
+func (r *run) typeOfData(fault *message.Fault) *xsd.Type {
+	if len(fault.Data) != 1 {
+		return nil
+	}
+	if fault.DataType != "" {
+		return r.process.Schemas.Type(xmltree.ParseClark(fault.DataType))
+	}
+	if e := r.process.Schemas.Element(xmltree.Name(fault.Data[0])); e != nil {
+		return e.Type
+	}
+	if m := r.process.Definitions.Messages[xmltree.ParseClark(fault.MessageType)]; m != nil && len(m.Parts) == 1 {
+		return m.Parts[0].Type
+	}
+	return nil
 }
 
 // isHandled tells whether the process says what is to follow a fault at a frame: a scope around it would catch the fault,

@@ -10,7 +10,43 @@ import (
 
 // stopsAt tells whether a fault of a frame in some phase is to become an incident. It changes nothing.
 func (r *run) stopsAt(f *kernel.Frame, phase kernel.Phase, fault *message.Fault) bool {
-	return !r.progress.deliberate && !f.Gone() && r.wantsIncidents(f) && r.isUncaught(f, phase, fault)
+	switch {
+	case r.progress.deliberate || f.Gone():
+		return false
+	case r.progress.needsOperator:
+		return !isBeingTerminated(f)
+	case r.isMarkedToStop(f, phase) && !isBeingTerminated(f) && !r.nearestScopeHandles(f, phase, fault):
+		return true
+	}
+	return r.wantsIncidents(f) && r.isUncaught(f, phase, fault)
+}
+
+// isBeingTerminated tells whether a frame or one around it is. Nobody could then repair it.
+func isBeingTerminated(f *kernel.Frame) bool {
+	for ; f != nil; f = f.Parent {
+		if readState(f).Ending != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// isMarkedToStop reads model.Base.StopsAtFault. For the conditions of its links, an activity does as the process.
+func (r *run) isMarkedToStop(f *kernel.Frame, phase kernel.Phase) bool {
+	if phase == joining || r.progress.stage == linkingStage {
+		return r.process.Root.StopsAtFault
+	}
+	return r.activities[f.Node].Common().StopsAtFault
+}
+
+// nearestScopeHandles tells whether the scope right around a frame catches a fault, or exits on it. For an invoke with
+// handlers, that is the scope which they imply.
+func (r *run) nearestScopeHandles(f *kernel.Frame, phase kernel.Phase, fault *message.Fault) bool {
+	if s, isScope := r.activities[f.Node].(*model.Scope); isScope && hasBegun(phase) {
+		caught := canCatch(phase) && r.selectCatch(s, fault) != nil
+		return caught || (s.ExitOnStandardFault && endsProcess(fault))
+	}
+	return f.Parent != nil && r.nearestScopeHandles(f.Parent, f.Parent.Phase, fault)
 }
 
 // wantsIncidents tells whether the scopes around a frame, or else the settings, ask to stop at a fault.

@@ -75,6 +75,17 @@ type Habits struct {
 	// WS-Addressing. It is the version in which the process speaks first.
 	ConversationNamespace string
 
+	// PartsAreParameters lets a fromPart or toPart name a child of a wrapper element, or the element of a part.
+	PartsAreParameters bool
+	// UnsetIsNil sends a variable without a value as a nil or absent parameter, and throws it as no data. Such a parameter in
+	// turn leaves its variable without a value.
+	UnsetIsNil bool
+	// DescriptionType, unless it is zero, names a type with which a fault without data can be caught. The variable then has
+	// the children faultName, faultNameUri, messageText and rootException.
+	DescriptionType xml.Name
+	// EvaluationFault, unless it is zero, takes the place of subLanguageExecutionFault.
+	EvaluationFault xml.Name
+
 	// FaultNames, unless it is nil, gives the standard faults other names.
 	FaultNames *FaultNames
 	// CatchByNameTakesNoMessage keeps a catch without a variable from taking a fault that carries a message.
