@@ -116,6 +116,7 @@ func (c *compiler) wait(n *node, a *model.Wait) {
 func (c *compiler) throw(n *node, a *model.Throw) {
 	a.Fault, _ = c.qname(n.element, "faultName")
 	a.Variable = c.access(n, n.element, attr(n.element, "faultVariable"), reads)
+	a.Reason = c.expression(n, c.Reasons[n.element])
 }
 
 func (c *compiler) rethrow(n *node, a *model.Rethrow) {

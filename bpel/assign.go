@@ -31,7 +31,12 @@ func (c *compiler) assign(n *node, a *model.Assign) {
 		if c.Habits.DeclaresCopiedPrefixes {
 			step.Prefixes = prefixesAt(cmp.Or(child(from, "literal"), from))
 		}
-		c.checkCopy(e, step)
+		step.Edit = c.Edits[e]
+		if step.Edit == nil {
+			c.checkCopy(e, step)
+		} else {
+			c.checkEdit(e, step)
+		}
 		a.Copies = append(a.Copies, step)
 	}
 	for _, e := range children(n.element, "extensionAssignOperation") {

@@ -19,7 +19,6 @@ import (
 	"github.com/bpelrun/bpelrun/internal/lang/syntax"
 	"github.com/bpelrun/bpelrun/internal/xml/wsdl"
 	"github.com/bpelrun/bpelrun/internal/xml/xmltree"
-	"github.com/bpelrun/bpelrun/internal/xml/xslt"
 )
 
 // Process is a compiled process. It is immutable.
@@ -93,7 +92,7 @@ type compiler struct {
 }
 
 type stylesheet struct {
-	compiled *xslt.Stylesheet
+	compiled *function.Stylesheet
 	err      error
 }
 

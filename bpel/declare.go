@@ -127,6 +127,10 @@ func (c *compiler) declareVariable(n *node, e *element, id model.ID, name string
 // declareVariables goes one by one, so that an initialiser sees only the variables before its own.
 func (c *compiler) declareVariables(n *node) {
 	for _, e := range grouped(n.element, "variable") {
+		if v := c.variable(n.parent, e, c.References[e]); v != nil {
+			n.variables[attr(e, "name")] = v
+			continue
+		}
 		var init *model.From
 		from := child(e, "from")
 		if from != nil {

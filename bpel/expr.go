@@ -80,6 +80,7 @@ func (c *compiler) compileExpr(n *node, e *element, text string, u usage) *model
 			AnyNamespace:  c.Habits.StepsMatchAnyNamespace,
 			MissingIsZero: c.Habits.MissingIsZero,
 			ReadsBooleans: c.Habits.ReadsTypedValues,
+			Exponents:     c.Habits.NumbersMayHaveExponents,
 			Uncorrected:   c.Edition == dialect.FirstEdition,
 			Namespace:     func(prefix string) (string, bool) { return xmltree.LookupPrefix(e, prefix) },
 			Variable:      b.bindVariable,

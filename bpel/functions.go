@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/bpelrun/bpelrun/internal/lang/finding"
+	"github.com/bpelrun/bpelrun/internal/lang/function"
 	"github.com/bpelrun/bpelrun/internal/lang/model"
 	"github.com/bpelrun/bpelrun/internal/lang/project"
 	"github.com/bpelrun/bpelrun/internal/xml/wsdl"
@@ -40,6 +41,8 @@ func (b *binder) bindFunction(name xml.Name, args []xpath.Argument) (slot int, e
 		b.Refuse(b.element, "SA00028", "a join condition sees only its links; move %s() into a transition condition", text)
 	case b.usage == asJoin:
 		b.Refuse(b.element, "SA00073", "a join condition sees only its links; move %s() into a transition condition", text)
+	case isOffered && library.Bind != nil:
+		err = b.bindOffered(call, library, args)
 	case isOffered:
 		call.Kind = model.Offered
 		call.Prefixes = prefixesAt(b.element)
@@ -47,7 +50,7 @@ func (b *binder) bindFunction(name xml.Name, args []xpath.Argument) (slot int, e
 	case b.usage.inSearch() && (!ofBPEL || name.Local == "doXslTransform"):
 		return 0, fmt.Errorf("a search cannot call %s(); assign the result to a variable, and search by that", text)
 	case !ofBPEL:
-		b.Warn(b.element, "BR105", "%s() is no function of XPath 1.0 or WS-BPEL; the embedding program must bind %s", text, xmltree.Clark(name))
+		b.warnOfCustom(name)
 	case name.Local == "getVariableData":
 		b.getVariableData(call, args)
 	case name.Local == "getVariableProperty":
@@ -60,6 +63,30 @@ func (b *binder) bindFunction(name xml.Name, args []xpath.Argument) (slot int, e
 		return 0, fmt.Errorf("WS-BPEL 2.0 has no function %s(), only getVariableProperty and doXslTransform; a variable is read as $variable.part", name.Local)
 	}
 	return b.addCall(call), err
+}
+
+func (b *binder) warnOfCustom(name xml.Name) {
+	b.Warn(b.element, "BR105", "%s() is no function of XPath 1.0 or WS-BPEL; the embedding program must bind %s", written(b.element, name), xmltree.Clark(name))
+}
+
+// bindOffered asks a library for a function. One that it lacks is left to the embedding program.
+func (b *binder) bindOffered(call *model.Call, library function.Library, args []xpath.Argument) error {
+	binding, err := library.Bind(function.Site{Name: call.Name.Local, Arguments: args, Pos: call.Pos})
+	switch {
+	case errors.Is(err, function.ErrUnknown) && !b.usage.inSearch():
+		b.warnOfCustom(call.Name)
+		return nil
+	case err != nil:
+		return err
+	}
+	call.Kind = model.Offered
+	call.Prefixes = prefixesAt(b.element)
+	call.Function = binding.Function
+	call.Naming = binding.Naming
+	if call.Naming > 0 {
+		b.getVariableData(call, args[:call.Naming:call.Naming])
+	}
+	return nil
 }
 
 func (b *binder) addCall(call *model.Call) int {
@@ -106,7 +133,7 @@ func (b *binder) getVariableData(call *model.Call, args []xpath.Argument) {
 	}
 	wrongCount := len(args) < 1 || len(args) > 3
 	if wrongCount || slices.ContainsFunc(args, computed) || args[0].Literal == "" {
-		b.Refuse(b.element, "BR103", "getVariableData takes a variable, and perhaps a part and a query, each in quotes; for a computed path write $variable.part/path")
+		b.Refuse(b.element, "BR103", "%s takes a variable, and perhaps a part and a query, each in quotes; for a computed path write $variable.part/path", call.Name.Local)
 		return
 	}
 	args = append(args, xpath.Argument{}, xpath.Argument{})
@@ -196,7 +223,7 @@ func (b *binder) loadStylesheet(call *model.Call) {
 	if !loaded {
 		s.err = err
 		if err == nil {
-			s.compiled, s.err = xslt.Compile(path, b.Files.Parse)
+			s.compiled, s.err = b.CompileStylesheet(path)
 		}
 		b.stylesheets[path] = s
 	}

@@ -89,3 +89,15 @@ func (c *compiler) checkCopy(e *element, step *model.Copy) {
 func (c *compiler) reportWholeMessage(e *element, v *model.Variable) {
 	c.Tolerate(e, "SA00043", "variable %q is a whole message and the other side of the copy is not; name one of its parts (%s)", v.Name, finding.Quoted(v.Message.PartNames()))
 }
+
+// checkEdit refuses an edit of what is no tree of XML.
+func (c *compiler) checkEdit(e *element, step *model.Copy) {
+	for _, side := range []model.Location{step.From.Location, step.To.Location} {
+		if v := shapeOf(side, nil).message; v != nil {
+			c.Refuse(e, "BR170", "variable %q is a whole message, and this operation works on XML; name one of its parts (%s)", v.Name, finding.Quoted(v.Message.PartNames()))
+		}
+	}
+	if step.To.PartnerLink != nil || step.To.Header != nil {
+		c.Refuse(e, "BR170", "this operation changes only variables and their parts; change a variable, and <copy> that")
+	}
+}

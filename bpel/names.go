@@ -24,6 +24,9 @@ func lookup[T any](n *node, of table[T], name string) *T {
 		if found := of(at)[name]; found != nil {
 			return found
 		}
+		if at.outside != nil && name != "" { // The default message exchange is the caller's.
+			return lookup(at.outside, of, name)
+		}
 	}
 	return nil
 }

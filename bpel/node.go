@@ -24,6 +24,8 @@ type node struct {
 	partnerLinks    map[string]*model.PartnerLink
 	correlationSets map[string]*model.CorrelationSet
 	exchanges       map[string]*model.MessageExchange // the default one has the name ""
+	// outside is set for a subprocess. It is the process, where the search for a name goes on.
+	outside *node
 	// Those of a flow.
 	links map[string]*link
 }

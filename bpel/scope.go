@@ -37,6 +37,9 @@ func (c *compiler) addScope(parent *node, r role, e *element, id model.ID, kind 
 	}
 	s.ExitOnStandardFault = inherited(e, "exitOnStandardFault", s.Parent != nil && s.Parent.ExitOnStandardFault)
 	s.OnFault = onFault(e, s.Parent)
+	if c.Subprocesses[e] {
+		n.outside = c.nodes[0]
+	}
 	return n
 }
 

@@ -69,6 +69,9 @@ func isWholeMessage(l model.Location) bool {
 }
 
 func (r *run) copy(f *kernel.Frame, c *model.Copy) error {
+	if c.Edit != nil {
+		return r.applyEdit(f, c)
+	}
 	if isWholeMessage(c.From.Location) || isWholeMessage(c.To.Location) {
 		return r.copyMessage(f, c)
 	}

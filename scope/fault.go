@@ -60,6 +60,9 @@ func (r *run) faultName(name string) string {
 	return xmltree.Clark(r.process.Habits.FaultNames.Of(xml.Name{Space: model.Namespace, Local: local}))
 }
 
+// longestThrownReason is in characters. A reason is written to the history.
+const longestThrownReason = 2000
+
 func (r *run) throwActivity(f *kernel.Frame, a *model.Throw) error {
 	fault := &message.Fault{Name: xmltree.Clark(a.Fault)}
 	if v := a.Variable; v != nil {
@@ -72,6 +75,13 @@ func (r *run) throwActivity(f *kernel.Frame, a *model.Throw) error {
 		if v.Message != nil {
 			fault.MessageType = xmltree.Clark(v.Message.Name)
 		}
+	}
+	if a.Reason != nil {
+		reason, err := r.evalAtom(f, a.Reason)
+		if err != nil {
+			return err
+		}
+		fault.Reason = fmt.Sprintf("%.*s", longestThrownReason, reason.String())
 	}
 	r.progress.deliberate = true
 	return fault

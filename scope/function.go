@@ -23,7 +23,7 @@ func (env *environment) Call(slot int, _ xpath.Context, args []xpath.Value) (xpa
 		}
 		return env.run.propertyValue(call.Property.Alias.Property, found), nil
 	case model.DoXslTransform:
-		return env.run.noteFreshTree(env.run.transform(call, args))
+		return env.run.noteFreshTree(env.transform(call, args))
 	case model.Reference:
 		return env.reference(call, args)
 	case model.Offered:
@@ -45,6 +45,8 @@ func (r *run) noteFreshTree(result xpath.Value, err error) (xpath.Value, error) 
 func (env *environment) reference(call *model.Call, args []xpath.Value) (xpath.Value, error) {
 	ref := env.expr.Refs[call.Slot]
 	switch {
+	case call.Function != nil:
+		return env.callOnPlace(call, args)
 	case call.QueryIsComputed:
 		return env.query(ref, env.run.computedQuery(call, ref, args[len(args)-1]))
 	case call.Query != nil:
@@ -57,6 +59,28 @@ func (env *environment) reference(call *model.Call, args []xpath.Value) (xpath.V
 		return xpath.NodeSet{{Tree: holder}}, nil
 	}
 	return env.Variable(call.Slot)
+}
+
+// callOnPlace calls a function whose first arguments name a place in a variable.
+func (env *environment) callOnPlace(call *model.Call, args []xpath.Value) (xpath.Value, error) {
+	ref := env.expr.Refs[call.Slot]
+	holder, err := env.run.read(env.frame, ref.Variable, ref.Part)
+	if err != nil {
+		return nil, err
+	}
+	query := call.Query
+	if call.QueryIsComputed {
+		query = env.run.computedQuery(call, ref, args[call.Naming-1])
+	}
+	var selected xpath.Value = xpath.NodeSet{{Tree: holder}}
+	if query != nil {
+		inner := &environment{run: env.run, frame: env.frame, expr: query, asNode: noSlot}
+		selected, err = inner.eval(xpath.Context{Node: xpath.Node{Tree: holder}})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return env.callOffered(call, append([]xpath.Value{selected}, args[call.Naming:]...))
 }
 
 // computedQuery compiles a query that an expression has made. It may come from a message, so it sees no variables.
@@ -82,6 +106,9 @@ func (env *environment) query(ref model.Ref, query *model.Expr) (xpath.Value, er
 	at := xpath.Context{Node: xpath.Node{Tree: holder}}
 	result, err := inner.eval(at)
 	nodes, isNodes := result.(xpath.NodeSet)
+	if len(nodes) > 1 && env.run.process.Habits.VariableDataMayBeSeveralNodes {
+		return nodes, nil
+	}
 	if len(nodes) > 1 {
 		return nil, standardFault("selectionFailure", "%s selects %d nodes, but getVariableData needs one; for all of them write $variable.part/path", query.Text, len(nodes))
 	}
@@ -91,7 +118,7 @@ func (env *environment) query(ref model.Ref, query *model.Expr) (xpath.Value, er
 	return result, err
 }
 
-func (env *environment) callOffered(call *model.Call, args []xpath.Value) (xpath.Value, error) {
+func (env *environment) contextOf(call *model.Call) function.Context {
 	r := env.run
 	context := function.Context{
 		Process: r.process.Name, Properties: r.process.Properties, Instance: r.in.ID.String(), Now: r.in.Now, Prefixes: call.Prefixes,
@@ -99,8 +126,24 @@ func (env *environment) callOffered(call *model.Call, args []xpath.Value) (xpath
 	}
 	if !r.isSearch {
 		context.Numbers = r.in
+		context.Faults = env
 	}
-	result, err := call.Function.Call(context, args)
+	return context
+}
+
+// HandledFault implements function.Faults.
+func (env *environment) HandledFault() (function.Fault, bool) {
+	for f := env.frame; f != nil; f = f.Parent {
+		if _, isScope := env.run.activities[f.Node].(*model.Scope); isScope && f.Phase == catching {
+			fault := readState(f).Fault
+			return function.Fault{Name: fault.QName(), Reason: fault.Reason, Data: fault.Data.Parts()}, true
+		}
+	}
+	return function.Fault{}, false
+}
+
+func (env *environment) callOffered(call *model.Call, args []xpath.Value) (xpath.Value, error) {
+	result, err := call.Function.Call(env.contextOf(call), args)
 	if err != nil {
 		return nil, fmt.Errorf("%s(): %w", call.Name.Local, err)
 	}
@@ -110,7 +153,7 @@ func (env *environment) callOffered(call *model.Call, args []xpath.Value) (xpath
 	return result, nil
 }
 
-func (r *run) transform(call *model.Call, args []xpath.Value) (xpath.Value, error) {
+func (env *environment) transform(call *model.Call, args []xpath.Value) (xpath.Value, error) {
 	source, _ := args[1].(xpath.NodeSet)
 	switch {
 	case len(source) != 1 || !isElement(source[0]):
@@ -125,7 +168,7 @@ func (r *run) transform(call *model.Call, args []xpath.Value) (xpath.Value, erro
 	for i, name := range call.Parameters {
 		parameters[name] = xpath.Plain(args[firstValue+2*i])
 	}
-	result, err := call.Stylesheet.Transform(source[0].Tree, parameters, r.account)
+	result, err := call.Stylesheet.Transform(env.contextOf(call), source[0].Tree, parameters)
 	if err != nil {
 		return nil, err
 	}

@@ -12,6 +12,24 @@ const optionalAdvice = `; if it is optional, add ignoreMissingFromData="yes" to 
 
 // source evaluates a from-spec to one node. If it is optional, selecting nothing is no error.
 func (r *run) source(f *kernel.Frame, from *model.From, optional bool) (n xpath.Node, found bool, err error) {
+	return r.firstSource(f, from, optional, r.process.Habits.CopiesEveryNode)
+}
+
+// sources evaluates a from-spec to any number of nodes.
+func (r *run) sources(f *kernel.Frame, from *model.From) (xpath.NodeSet, error) {
+	r.sourceValue = nil
+	first, found, err := r.firstSource(f, from, true, true)
+	if !found {
+		return nil, err
+	}
+	if all, isNodes := r.sourceValue.(xpath.NodeSet); isNodes {
+		return all, nil
+	}
+	return xpath.NodeSet{first}, nil
+}
+
+// firstSource returns the first node of a from-spec, and leaves the value of its expression in r.sourceValue.
+func (r *run) firstSource(f *kernel.Frame, from *model.From, optional, mayBeSeveral bool) (n xpath.Node, found bool, err error) {
 	at := xpath.Context{}
 	e := from.Expr
 	switch {
@@ -62,7 +80,7 @@ func (r *run) source(f *kernel.Frame, from *model.From, optional bool) (n xpath.
 	if len(nodes) == 0 && optional {
 		return n, false, nil
 	}
-	if len(nodes) > 1 && r.process.Habits.CopiesEveryNode {
+	if len(nodes) > 1 && mayBeSeveral {
 		return nodes[0], true, nil
 	}
 	n, err = env.single(nodes, at, optionalAdvice)

@@ -153,9 +153,14 @@ func wholeTarget(holder *xmltree.Node, v *model.Variable, part *wsdl.Part) targe
 	return target{Node: xpath.Node{Tree: holder}, element: element, typ: typeOf(v, part), simple: element == nil && t.IsSimple()}
 }
 
-// writable returns the element that holds a value, and creates it empty if there is none.
+// writable returns the element that holds a value. If there is none it creates one, which is empty or a skeleton.
 func (r *run) writable(f *kernel.Frame, v *model.Variable, part *wsdl.Part) target {
-	return r.makeWritable(f, v, part, r.account.Copy)
+	wasUnset := valueOf(f, v).part(part) == nil
+	whole := r.makeWritable(f, v, part, r.account.Copy)
+	if wasUnset && r.process.Habits.FirstWriteBuildsSkeleton {
+		replaceContent(whole.Tree, r.account.Copy(whole.typ.Skeleton().Root))
+	}
+	return whole
 }
 
 // replaceable is writable for a value whose children are all about to be replaced, and so need not be copied.

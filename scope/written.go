@@ -94,6 +94,11 @@ func (r *run) declarePrefix(c *model.Copy, element *xmltree.Node, source xpath.N
 	if !isPrefixed || prefix == "" || !isDeclared {
 		return source
 	}
+	return r.asText(r.bindPrefix(element, prefix, namespace) + ":" + local)
+}
+
+// bindPrefix returns a prefix that stands for a namespace at an element. It is the one given, unless that is taken.
+func (r *run) bindPrefix(element *xmltree.Node, prefix, namespace string) string {
 	bound, isBound := r.lookUpPrefix(element, prefix)
 	for isBound && bound != namespace {
 		prefix += "_"
@@ -105,7 +110,7 @@ func (r *run) declarePrefix(c *model.Copy, element *xmltree.Node, source xpath.N
 		element.Attr = slices.Clone(element.Attr)
 		xmltree.Declare(element, prefix, namespace)
 	}
-	return r.asText(prefix + ":" + local)
+	return prefix
 }
 
 // lookUpPrefix is xmltree.LookupPrefix at its price.

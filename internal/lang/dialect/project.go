@@ -47,6 +47,14 @@ type Project struct {
 	HeaderOfAlias func(alias *xmltree.Node) (wsdl.HeaderPlace, bool)
 	// Logs has what is written to the history at each activity, by the activity's element.
 	Logs map[*xmltree.Node][]Log
+	// Edits has the <copy> elements that stand for edits.
+	Edits map[*xmltree.Node]*model.Edit
+	// Reasons has, by its <throw>, the element with the expression that explains a fault.
+	Reasons map[*xmltree.Node]*xmltree.Node
+	// Subprocesses has the scopes that see only their own declarations and those of the process.
+	Subprocesses map[*xmltree.Node]bool
+	// References has the <variable> elements that only give another name to a variable around their scope, with its name there.
+	References map[*xmltree.Node]string
 	// Named has the WSDL files that a descriptor names. Only a language without imports reads them.
 	Named []NamedFile
 	// Lacking, if it is set, returns a further file that a process needs beside those that it has, or nil.

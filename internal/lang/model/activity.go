@@ -125,6 +125,8 @@ type Throw struct {
 	Base
 	Fault    xml.Name
 	Variable *Variable
+	// Reason, unless it is nil, gives the text that explains the fault.
+	Reason *Expr
 }
 
 // Rethrow raises again the fault that a fault handler of Owner caught.

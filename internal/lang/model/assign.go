@@ -1,6 +1,8 @@
 package model
 
 import (
+	"encoding/xml"
+
 	"github.com/bpelrun/bpelrun/internal/xml/wsdl"
 	"github.com/bpelrun/bpelrun/internal/xml/xmltree"
 )
@@ -26,7 +28,31 @@ type Copy struct {
 	KeepsElements bool `content:"-"`
 	// Prefixes is an element with the declarations that are in scope at the source, if Habits.DeclaresCopiedPrefixes.
 	Prefixes *xmltree.Node `content:"-"`
+	// Edit, unless it is nil, is done at the target in place of replacing it.
+	Edit *Edit
 }
+
+// Edit changes the structure of a value. Its source and its target may each be several nodes.
+type Edit struct {
+	Kind EditKind
+	// TargetIsOptional means that the edit does nothing if it has no target, and does not fault.
+	TargetIsOptional bool
+	// Name and Type are what Rename gives its targets. Either may be zero.
+	Name, Type xml.Name
+}
+
+// EditKind says what an Edit does.
+type EditKind string
+
+// The values of EditKind. Remove and Rename do not read the source.
+const (
+	Append       EditKind = "append"        // The sources become the last children of one element.
+	InsertBefore EditKind = "insert before" // They go before the first target.
+	InsertAfter  EditKind = "insert after"  // They go after the last target.
+	ReplaceList  EditKind = "replace list"  // They take the place of the targets, which have one parent.
+	Remove       EditKind = "remove"
+	Rename       EditKind = "rename"
+)
 
 // Location is a variable or a place in it: by a Part or Header, a Query or both, or by a property's Alias. A Query on
 // a message without a Part or Header starts at wsdl.MessageElement.

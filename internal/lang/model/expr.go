@@ -7,7 +7,6 @@ import (
 	"github.com/bpelrun/bpelrun/internal/xml/wsdl"
 	"github.com/bpelrun/bpelrun/internal/xml/xmltree"
 	"github.com/bpelrun/bpelrun/internal/xml/xpath"
-	"github.com/bpelrun/bpelrun/internal/xml/xslt"
 )
 
 // Expr is an expression or query.
@@ -58,12 +57,14 @@ type Call struct {
 	IsTested bool
 
 	// Offered: Prefixes is an element with the declarations that are in scope at the expression.
+	// A Reference may have a Function too. That gets all the nodes selected, and then the arguments after the first Naming.
 	Function function.Function
+	Naming   int
 	Prefixes *xmltree.Node
 
 	// DoXslTransform: Stylesheet is nil if the file is absent, or if StylesheetError says what is wrong with it.
 	Href            string
-	Stylesheet      *xslt.Stylesheet
+	Stylesheet      *function.Stylesheet
 	StylesheetError error
 	Parameters      []xml.Name // the names among the arguments: third, fifth and so on
 }

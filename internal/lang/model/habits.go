@@ -70,6 +70,13 @@ type Habits struct {
 	// caught with a variable of that type, whose part then holds the reason.
 	ReasonMessage xml.Name
 
+	// FirstWriteBuildsSkeleton gives an unset variable or part its xsd.Skeleton when a place within it is written.
+	FirstWriteBuildsSkeleton bool
+	// VariableDataMayBeSeveralNodes lets the query of getVariableData select more than one node.
+	VariableDataMayBeSeveralNodes bool
+	// NumbersMayHaveExponents lets XPath 1.0 have a number such as 1.5e3 in an expression.
+	NumbersMayHaveExponents bool
+
 	// FaultNames, unless it is nil, gives the standard faults other names.
 	FaultNames *FaultNames
 	// CatchByNameTakesNoMessage keeps a catch without a variable from taking a fault that carries a message.

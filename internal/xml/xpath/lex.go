@@ -33,15 +33,15 @@ var symbols = []string{"::", "//", "..", "!=", "<=", ">=", "(", ")", "[", "]", "
 var borrowed = []struct{ wrong, right string }{{"==", "="}, {"&&", "and"}, {"||", "or"}, {"<>", "!="}, {"%", "mod"}}
 
 // lex returns the tokens of text, of which the last is always the end.
-func lex(text string, version2 bool) ([]token, error) {
+func lex(text string, s Static) ([]token, error) {
 	var tokens []token
 	next := scan
-	if version2 {
+	if s.Version2 {
 		next = scan2
 	}
 	for at := 0; ; {
 		at = skipSpace(text, at)
-		if version2 {
+		if s.Version2 {
 			var err error
 			at, err = skipComments(text, at)
 			if err != nil {
@@ -52,6 +52,9 @@ func lex(text string, version2 bool) ([]token, error) {
 			return append(tokens, token{endToken, "", at, at}), nil
 		}
 		kind, length, err := next(text, at)
+		if kind == numberToken && s.Exponents && !s.Version2 {
+			length += exponentLength(text[at+length:])
+		}
 		if len(tokens) == maxTokens {
 			err = errorAt(text, at, "the expression has more than %d tokens", maxTokens)
 		}

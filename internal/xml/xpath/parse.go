@@ -3,6 +3,7 @@ package xpath
 import (
 	"encoding/xml"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/bpelrun/bpelrun/internal/xml/xmltree"
@@ -25,7 +26,7 @@ type parser struct {
 }
 
 func newParser(text string, s Static) *parser {
-	tokens, err := lex(text, s.Version2)
+	tokens, err := lex(text, s)
 	p := &parser{text: text, static: s, tokens: tokens, err: err, operators: operators}
 	if s.Version2 {
 		p.operators = operators2
@@ -170,7 +171,8 @@ func (p *parser) primary() expr {
 		if p.static.Version2 {
 			return p.number2(t)
 		}
-		return &literal{Number(String(t.text).Number())}
+		number, _ := strconv.ParseFloat(t.text, 64) // The only error is overflow, for which infinity is the answer.
+		return &literal{Number(number)}
 	case literalToken:
 		return &literal{String(t.unquoted())}
 	case nameToken:

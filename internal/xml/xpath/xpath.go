@@ -27,6 +27,8 @@ type Static struct {
 	MissingIsZero bool
 	// ReadsBooleans lets an Env that is a Typer say which nodes count for their value in a boolean test.
 	ReadsBooleans bool
+	// Exponents lets a number in XPath 1.0 have an exponent.
+	Exponents bool
 	// Uncorrected keeps two departures from XPath 2.0, on which stored expressions may rely. A binary value is only its
 	// text, and the flag i of a pattern is that of pattern.CompileSearchFoldingLast.
 	Uncorrected bool

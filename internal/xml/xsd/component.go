@@ -144,6 +144,9 @@ type Type struct {
 
 	outlineOnce sync.Once
 	outline     *Outline
+
+	skeletonOnce sync.Once
+	skeleton     Skeleton
 }
 
 // IsSimple tells whether t is a simple type. A complex type with simple content is not.

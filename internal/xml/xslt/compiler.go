@@ -14,6 +14,7 @@ import (
 type compiler struct {
 	sheet *Stylesheet
 	err   *Error
+	host  Host
 
 	load      func(path string) (*xmltree.File, error)
 	files     map[string]*xmltree.File

@@ -32,7 +32,7 @@ func functionNamed(name xml.Name) (f function, ok bool) {
 	case "format-number":
 		f = function{2, 3, (*compiler).formatNumberCall}
 	case "function-available":
-		f = function{1, 1, ofName(expand, functionAvailable)}
+		f = function{1, 1, (*compiler).functionAvailableCall}
 	case "generate-id":
 		f = function{0, 1, plain(generateID)}
 	case "key":
@@ -50,6 +50,8 @@ func functionNamed(name xml.Name) (f function, ok bool) {
 func (c *compiler) call(n *xmltree.Node, name xml.Name, args []xpath.Argument) call {
 	f, ok := functionNamed(name)
 	switch {
+	case !ok && c.host.Bind != nil && (name.Space != "" || forwards(n)):
+		return c.hostCall(n, name, args)
 	case !ok && (name.Space != "" || forwards(n) || c.guarded):
 		err := c.unavailable(n, fmt.Sprintf("the function %s() is not available", xmltree.Clark(name)))
 		return func(*state, xpath.Context, []xpath.Value) (xpath.Value, error) { return nil, err }
@@ -91,9 +93,13 @@ func elementAvailable(name xml.Name) xpath.Value {
 	return xpath.Boolean(name.Space == xslNamespace && instructionNamed(name.Local) != nil)
 }
 
-func functionAvailable(name xml.Name) xpath.Value {
-	_, ok := functionNamed(name)
-	return xpath.Boolean(ok || (name.Space == "" && xpath.IsCoreFunction(name.Local)))
+func (c *compiler) functionAvailableCall(n *xmltree.Node, args []xpath.Argument) call {
+	hostHas := c.host.Has
+	return ofName(expand, func(name xml.Name) xpath.Value {
+		_, isOwn := functionNamed(name)
+		isCore := name.Space == "" && xpath.IsCoreFunction(name.Local)
+		return xpath.Boolean(isOwn || isCore || (hostHas != nil && hostHas(name)))
+	})(c, n, args)
 }
 
 func systemProperty(name xml.Name) xpath.Value {

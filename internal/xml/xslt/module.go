@@ -1,6 +1,7 @@
 package xslt
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -89,7 +90,11 @@ func (c *compiler) follow(n *xmltree.Node, chain []*xmltree.File) *xmltree.File 
 
 // open returns the file that an element refers to, or nil after an error.
 func (c *compiler) open(n *xmltree.Node, href string) *xmltree.File {
-	if path.IsAbs(href) || strings.ContainsAny(href, `:#\`) {
+	var located string
+	if c.host.Locate != nil {
+		located = c.host.Locate(href)
+	}
+	if located == "" && (path.IsAbs(href) || strings.ContainsAny(href, `:#\`)) {
 		c.unsupported(n, "%q is not a relative path; put the file beside the stylesheet and name it that way", href)
 	}
 	if c.err != nil {
@@ -98,7 +103,7 @@ func (c *compiler) open(n *xmltree.Node, href string) *xmltree.File {
 	if href == "" {
 		return c.file
 	}
-	target := path.Join(path.Dir(c.file.Path), href)
+	target := cmp.Or(located, path.Join(path.Dir(c.file.Path), href))
 	if c.files[target] == nil {
 		file, err := c.load(target)
 		if err != nil {

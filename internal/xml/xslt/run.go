@@ -36,6 +36,7 @@ const lazyDepth = 100
 // run is one transformation.
 type run struct {
 	sheet   *Stylesheet
+	caller  Caller
 	root    xpath.Node
 	params  map[xml.Name]xpath.Value
 	globals []globalValue

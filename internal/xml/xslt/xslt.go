@@ -44,11 +44,17 @@ func (e *Error) Error() string { return e.Pos.String() + ": " + e.Cause }
 // Compile reads the stylesheet at a slash-separated path. That file, and those it names by relative paths, are read
 // only through load. An error of load for path itself is returned as it is; any other error is an *Error.
 func Compile(path string, load func(path string) (*xmltree.File, error)) (*Stylesheet, error) {
+	return Host{}.Compile(path, load)
+}
+
+// Compile is the package's Compile for a stylesheet that may use what the host offers.
+func (h Host) Compile(path string, load func(path string) (*xmltree.File, error)) (*Stylesheet, error) {
 	main, err := load(path)
 	if err != nil {
 		return nil, err
 	}
 	c := newCompiler(main, load)
+	c.host = h
 	c.compile(c.readModule(main, nil))
 	if c.err != nil {
 		return nil, c.err
@@ -64,10 +70,16 @@ func Compile(path string, load func(path string) (*xmltree.File, error)) (*Style
 //
 // The account ends the transformation with a panic if it passes a limit.
 func (s *Stylesheet) Transform(source *xmltree.Node, params map[xml.Name]xpath.Value, account *cost.Account) (*xmltree.Node, error) {
+	return s.TransformWith(nil, source, params, account)
+}
+
+// TransformWith is Transform for a stylesheet that was compiled by a Host.
+func (s *Stylesheet) TransformWith(caller Caller, source *xmltree.Node, params map[xml.Name]xpath.Value, account *cost.Account) (*xmltree.Node, error) {
 	if source == nil || source.Type != xmlquery.ElementNode {
 		return nil, errors.New("the source of a transformation must be an element")
 	}
 	r := newRun(s, s.document(source, account), params, account)
+	r.caller = caller
 	start := r.stateAt(r.root)
 	result, err := start.fragment(func(top *state) error {
 		return top.applyRules(xpath.Context{Node: r.root}, xml.Name{}, s.rules[xml.Name{}], nil)

@@ -72,7 +72,9 @@ func read(p *dialect.Project) {
 	p.Lacking = newFinder(p).next
 	p.Finish = append(p.Finish, func(process *model.Process) {
 		process.Words = words
-		checkCatches(p, process)
+		if p.Habits.CatchByNameTakesNoMessage { // An engine's dialect may have switched it off.
+			checkCatches(p, process)
+		}
 	})
 }
 

@@ -2,24 +2,62 @@
 package bpelx
 
 import (
+	"slices"
+
 	"github.com/bpelrun/bpelrun/internal/lang/dialect"
+	"github.com/bpelrun/bpelrun/internal/lang/dialect/oracle/orafunc"
 	"github.com/bpelrun/bpelrun/internal/lang/model"
 	"github.com/bpelrun/bpelrun/internal/lang/syntax"
+	"github.com/bpelrun/bpelrun/internal/xml/wsdl"
 	"github.com/bpelrun/bpelrun/internal/xml/xmltree"
 )
 
 // Namespace is that of the extensions.
-const Namespace = "http://schemas.oracle.com/bpel/extension"
+const Namespace = orafunc.ExtensionNamespace
 
-// Rewrite turns the extensions of a process into what the compiler knows.
+// code is that of the findings on an extension that is written in a way that cannot run.
+const code = "BR170"
+
+// waived are the rules that Oracle does not enforce, and that JDeveloper does not keep.
+var waived = []string{
+	"SA00024", // A variable's name has no dot.
+	"SA00046", // The correlations of a one-way invoke have no pattern.
+	"SA00078", // The target of a compensate has a handler of its own.
+	"SA00092", // Peer scopes have different names.
+}
+
+// rewriter rewrites one process.
+type rewriter struct {
+	*dialect.Project
+	// is11 means that the process is written in BPEL4WS 1.1. All but Oracle's own elements have been rewritten to 2.0 by now.
+	is11 bool
+}
+
+// Rewrite turns the extensions of a process into what the compiler knows. It also switches on the habits of Oracle's language,
+// and offers its functions. It copies subprocesses into the tree, so it comes before any other rewrite of Oracle's elements.
 func Rewrite(p *dialect.Project) {
-	syntax.EachElement(p.File.Root, func(e *xmltree.Node) {
-		if e.NamespaceURI == Namespace && (e.Data == "dehydrate" || e.Data == "checkpoint") {
-			dialect.Become(e, "empty")
-			xmltree.SetAttr(e, model.ExtensionNamespace, "transactionalBehavior", "commitAfter")
-			if syntax.Is(e.Parent, "extensionActivity") {
-				syntax.Unwrap(e.Parent)
-			}
-		}
-	})
+	r := &rewriter{Project: p, is11: p.Habits.FaultNames != nil && p.Habits.FaultNames.Namespace == wsdl.BPEL11Namespace}
+	switchOnHabits(&p.Habits)
+	p.Waived = slices.Concat(p.Waived, waived)
+	orafunc.Offer(p)
+	r.expandCalls()
+	for _, pass := range []func(*xmltree.Node){
+		r.rewriteAssign, r.rewriteActivity, r.rewriteSkip, r.rewriteAssertions, r.rewriteTimeout, r.tidy,
+	} {
+		syntax.EachElement(p.File.Root, pass)
+	}
+	r.rewriteSpecialFaults()
+	syntax.EachElement(p.File.Root, r.restoreScope)
+}
+
+func switchOnHabits(h *model.Habits) {
+	h.FirstWriteBuildsSkeleton = true
+	h.VariableDataMayBeSeveralNodes = true
+	h.NumbersMayHaveExponents = true
+	h.QueriesMayBeComputed = true
+	h.HandlersUseOuterVariables = true
+	// Oracle lacks these habits of BPEL4WS 1.1.
+	h.CreatesMissingTargets = false
+	h.VariableDataIsANode = false
+	h.CatchByNameTakesNoMessage = false
 }
