@@ -3,6 +3,7 @@ package bpelrun_test
 import (
 	"cmp"
 	"io"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"reflect"
@@ -172,6 +173,7 @@ func TestAStandardProcessGetsNoHabit(t *testing.T) {
 	partner := httptest.NewServer(http.HandlerFunc(oddPartner))
 	defer partner.Close()
 	cases := standardCases()
+	maps.Copy(cases, oracleLanguageCases())
 	for habit := range reflect.TypeFor[model.Habits]().Fields() {
 		t.Run(habit.Name, func(t *testing.T) {
 			c, exists := cases[habit.Name]

@@ -28,6 +28,9 @@ var holders = []string{
 func (r *rewriter) tidy(e *xmltree.Node) {
 	takeAttr(e, "name")
 	takeAttr(e, "invokeAsDetail")
+	if !syntax.Is(e, "scope") { // That of a scope tells package survey of a human task.
+		drop(e, "annotation")
+	}
 	switch {
 	case e.NamespaceURI != model.Namespace:
 	case slices.Contains(lists, e.Data) && xmltree.FirstElement(e) == nil:
@@ -41,7 +44,18 @@ func (r *rewriter) tidy(e *xmltree.Node) {
 	case e.Data == "from", e.Data == "to":
 		r.tidySide(e)
 	case e.Data == "process":
+		dropOwnExtension(e)
 		orderDeclarations(e)
+	}
+}
+
+// dropOwnExtension removes the declaration of Oracle's namespace as an extension. Whatever of it does not run is reported
+// where it stands.
+func dropOwnExtension(process *xmltree.Node) {
+	for _, e := range syntax.Children(syntax.Child(process, "extensions"), "extension") {
+		if syntax.Attr(e, "namespace") == Namespace {
+			xmlquery.RemoveFromTree(e)
+		}
 	}
 }
 

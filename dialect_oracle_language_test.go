@@ -1,0 +1,16 @@
+package bpelrun_test
+
+// oracleLanguageCases adds to standardCases.
+func oracleLanguageCases() map[string]standardCase {
+	return map[string]standardCase{
+		"FirstWriteBuildsSkeleton": {
+			files: resultProcess(copying("1", "$new/t:n", "1", "$result")),
+			want:  "selectionFailure", engine: "oracle",
+		},
+		"VariableDataMayBeSeveralNodes": {
+			files: resultProcess(setResult("count(bpel:getVariableData('in', 't:i'))")),
+			want:  "selectionFailure", engine: "oracle",
+		},
+		"NumbersMayHaveExponents": {files: resultProcess(setResult("1.5e3")), want: "subLanguageExecutionFault", engine: "oracle"},
+	}
+}
