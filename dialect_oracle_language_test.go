@@ -7,6 +7,10 @@ func oracleLanguageCases() map[string]standardCase {
 			files: resultProcess(copying("1", "$new/t:n", "1", "$result")),
 			want:  "selectionFailure", engine: "oracle",
 		},
+		"UnsetComplexVariablesAreEmpty": {
+			files: resultProcess(`<scope><variables><variable name="any" type="xsd:anyType"/></variables>` + setResult("count($any/*)") + `</scope>`),
+			want:  "uninitializedVariable", engine: "oracle",
+		},
 		"VariableDataMayBeSeveralNodes": {
 			files: resultProcess(setResult("count(bpel:getVariableData('in', 't:i'))")),
 			want:  "selectionFailure", engine: "oracle",

@@ -85,6 +85,10 @@ func (r *run) read(f *kernel.Frame, v *model.Variable, part *wsdl.Part) (*xmltre
 	if holder := valueOf(f, v).part(part); holder != nil {
 		return holder, nil
 	}
+	if r.process.Habits.UnsetComplexVariablesAreEmpty && v.Type != nil && !v.Type.IsSimple() {
+		r.account.Allocate(xmltree.NodeSize)
+		return xmltree.NewElement(rootName(v, nil)), nil
+	}
 	return nil, uninitialized(nameOf(v, part))
 }
 

@@ -72,6 +72,8 @@ type Habits struct {
 
 	// FirstWriteBuildsSkeleton gives an unset variable or part its xsd.Skeleton when a place within it is written.
 	FirstWriteBuildsSkeleton bool
+	// UnsetComplexVariablesAreEmpty lets an unset variable of a complex type be read, as an empty element.
+	UnsetComplexVariablesAreEmpty bool
 	// VariableDataMayBeSeveralNodes lets the query of getVariableData select more than one node.
 	VariableDataMayBeSeveralNodes bool
 	// NumbersMayHaveExponents lets XPath 1.0 have a number such as 1.5e3 in an expression.

@@ -35,9 +35,12 @@ func TestTheFirstWriteBuildsTheTree(t *testing.T) {
 			name: "choice, recursion and wildcard", activities: assign(copyOf("'k'", "$tree/@kind")) + result("ora:getContentAsString($tree)"),
 			want: `<tree xmlns="urn:t" kind="k"><m on=""><id/><n/><text/><i/></m><leaf/><branch/></tree>`,
 		},
-		{name: "instances share nothing", activities: assign(copyOf("1", "$new/t:n"), copyOf("2", "$out.body/t:i")) + result("count($out.body/t:n/text())") +
-			assign(copyOf("''", "$out.body/t:i")), want: "0"},
+		{name: "variables share nothing", activities: assign(copyOf("1", "$new/t:n"), copyOf("''", "$out.body/t:i")) + result("$out.body/t:n"), want: ""},
 		{name: "reading faults", activities: result("$new/t:n"), want: "uninitializedVariable"},
+		{
+			name: "reading a variable of a complex type", want: "0",
+			activities: `<scope><variables><variable name="typed" type="t:Tree"/></variables>` + result("count($typed/*)") + `</scope>`,
+		},
 		{name: "a whole copy is not filled", activities: assign(copyOf("<literal><t:m/></literal>", "$new"), copyOf("1", "$new/t:n")), want: "selectionFailure"},
 		{name: "undone", activities: catching(result("$new"), assign(copyOf("1", "$new/t:n"), copyOf("1", "$new/t:absent"))), want: "uninitializedVariable"},
 		{
@@ -122,4 +125,15 @@ func TestAssignOperations(t *testing.T) {
 			want: "truey",
 		},
 	})
+}
+
+// If an append cost as much as its variable holds, these would copy 200 million elements and pass the limits of a step.
+func TestAnAppendCostsWhatItAdds(t *testing.T) {
+	const hundreds = 200
+	hundred := assign(strings.Repeat(operation("append", item, "$in.body"), 100))
+	runAll(t, []sample{{
+		name: "20,000 items", want: "20003",
+		activities: fmt.Sprintf(`<forEach counterName="k" parallel="no"><startCounterValue>1</startCounterValue>
+<finalCounterValue>%d</finalCounterValue><scope>%s</scope></forEach>`, hundreds, hundred) + result("count($in.body/t:i)"),
+	}})
 }

@@ -62,6 +62,8 @@ func TestFunctions(t *testing.T) {
 		"ora:countNodes($in.body/t:i)":                                                               "3",
 		"ora:getElement('in', 'body', '/t:m/t:i', 1 + 1)":                                            "y",
 		"ora:getElement('in', 'body', '/t:m/t:i', 4)":                                                "selectionFailure",
+		"ora:addChildNode($in.body, $in.body/t:id)":                                                  "a2xyza",
+		"ora:mergeChildNodes($in.body, $in.body)":                                                    "a2xyza2xyz",
 		"ora:getChildElement($in.body, 2)":                                                           "2",
 		"count(ora:genEmptyElem('t:i', 3))":                                                          "3",
 		"oraext:create-nodeset-from-delimited-string('{urn:t}i', 'a;b;c', ';')[2]/self::t:i":         "b",

@@ -65,6 +65,7 @@ func (r *rewriter) rewriteEdit(e *xmltree.Node) *model.Edit {
 		edit.Name = r.takeName(e, "elementTo")
 		edit.Type = r.takeName(e, "typeCastTo")
 	}
+	written := xmltree.Tag(e)
 	dialect.Become(e, "copy")
 	for _, side := range slices.Collect(xmltree.Elements(e)) {
 		switch {
@@ -80,6 +81,10 @@ func (r *rewriter) rewriteEdit(e *xmltree.Node) *model.Edit {
 		unread := syntax.InsertNew("from", e, e.FirstChild)
 		r.File.PlaceAt(unread, e)
 		r.Add(unread, "literal")
+	}
+	if syntax.Child(e, "from") == nil || syntax.Child(e, "to") == nil {
+		r.Refuse(e, code, "<%s> is incomplete; remove and rename need a <bpelx:target>, and the others a <bpelx:from> and a <bpelx:to>", written)
+		r.excuseFromGrammar(e)
 	}
 	r.NoteEdit(e, edit)
 	return edit

@@ -42,7 +42,7 @@ func Rewrite(p *dialect.Project) {
 	orafunc.Offer(p)
 	r.expandCalls()
 	for _, pass := range []func(*xmltree.Node){
-		r.rewriteAssign, r.rewriteActivity, r.rewriteSkip, r.rewriteAssertions, r.rewriteTimeout, r.tidy,
+		r.refuseUnsupported, r.rewriteAssign, r.rewriteActivity, r.rewriteSkip, r.rewriteAssertions, r.rewriteTimeout, r.tidy,
 	} {
 		syntax.EachElement(p.File.Root, pass)
 	}
@@ -52,6 +52,7 @@ func Rewrite(p *dialect.Project) {
 
 func switchOnHabits(h *model.Habits) {
 	h.FirstWriteBuildsSkeleton = true
+	h.UnsetComplexVariablesAreEmpty = true
 	h.VariableDataMayBeSeveralNodes = true
 	h.NumbersMayHaveExponents = true
 	h.QueriesMayBeComputed = true

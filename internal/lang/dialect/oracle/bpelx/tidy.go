@@ -21,7 +21,8 @@ var lists = []string{
 
 // holders are the elements that JDeveloper writes without the activity that they need.
 var holders = []string{
-	"sequence", "flow", "scope", "catch", "catchAll", "compensationHandler", "terminationHandler", "if", "elseif", "else", "onMessage",
+	"sequence", "flow", "scope", "catch", "catchAll", "compensationHandler", "terminationHandler", "if", "elseif", "else",
+	"onMessage", "onAlarm",
 }
 
 // tidy gives the standard's form to what JDeveloper writes in another way, and that has only one meaning.

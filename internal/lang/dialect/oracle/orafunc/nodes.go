@@ -1,6 +1,7 @@
 package orafunc
 
 import (
+	"cmp"
 	"encoding/xml"
 	"errors"
 	"fmt"
@@ -96,6 +97,22 @@ func childAt(c function.Context, args []xpath.Value) (xpath.Value, error) {
 		}
 	}
 	return xpath.NodeSet{}, nil
+}
+
+// withAdded returns a copy of the first argument, with further children that are picked from the second.
+func withAdded(pick func(*xmltree.Node) []*xmltree.Node) function.Function {
+	return func(c function.Context, args []xpath.Value) (xpath.Value, error) {
+		parent, parentErr := elementOf(args[0])
+		source, sourceErr := elementOf(args[1])
+		if err := cmp.Or(parentErr, sourceErr); err != nil {
+			return nil, err
+		}
+		copies := c.Account.CopyAll(append([]*xmltree.Node{parent}, pick(source)...))
+		for _, child := range copies[1:] {
+			xmltree.Append(copies[0], child)
+		}
+		return xpath.NodeSet{{Tree: copies[0]}}, nil
+	}
 }
 
 // extreme gives NaN for no nodes.

@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/bpelrun/bpelrun/internal/lang/dialect"
 	"github.com/bpelrun/bpelrun/internal/lang/function"
+	"github.com/bpelrun/bpelrun/internal/xml/xmltree"
 	"github.com/bpelrun/bpelrun/internal/xml/xpath"
 )
 
@@ -100,6 +102,8 @@ var ora = library{
 
 	"getNodeValue":       inXPath2(1, "$a"),
 	"getChildElement":    plain(2, 2, childAt),
+	"addChildNode":       plain(2, 2, withAdded(func(e *xmltree.Node) []*xmltree.Node { return []*xmltree.Node{e} })),
+	"mergeChildNodes":    plain(2, 2, withAdded(func(e *xmltree.Node) []*xmltree.Node { return slices.Collect(xmltree.Elements(e)) })),
 	"getContentAsString": plain(1, 1, printXML),
 	"parseEscapedXML":    plain(1, 1, parseXML),
 	"addQuotes":          inXPath2(1, `concat("'", $a, "'")`),
