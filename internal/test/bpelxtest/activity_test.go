@@ -22,12 +22,12 @@ func call(target string, arguments ...string) string {
 	return extension(`<bpelx:call name="Call" target="` + target + `">` + strings.Join(arguments, "") + `</bpelx:call>`)
 }
 
-func byValue(name, expression string) string {
-	return `<bpelx:param name="` + name + `" copyByValue="yes">` + expression + `</bpelx:param>`
+func byValue(expression string) string {
+	return `<bpelx:param name="word" copyByValue="yes">` + expression + `</bpelx:param>`
 }
 
-func byReference(name, variable string) string {
-	return `<bpelx:param name="` + name + `" variable="` + variable + `" copyByValue="no"/>`
+func byReference(variable string) string {
+	return `<bpelx:param name="word" variable="` + variable + `" copyByValue="no"/>`
 }
 
 const word = `<variables><variable name="word" type="xsd:string"/></variables>`
@@ -52,20 +52,20 @@ func TestSubprocesses(t *testing.T) {
 	change := inline("Change", assign(copyOf("'changed'", "$word")))
 	slow := inline("Slow", `<wait><for>concat('PT', $word, 'S')</for></wait>`+add("$word"))
 	runAll(t, []sample{
-		{name: "twice", subprocesses: say, activities: begin + call("Say", byValue("word", "'a'")) + call("Say", byValue("word", items+"[2]")), want: "ay"},
-		{name: "by reference", subprocesses: change, activities: call("Change", byReference("word", "result")), want: "changed"},
-		{name: "by value", subprocesses: change, activities: result("'kept'") + call("Change", byValue("word", "$result")), want: "kept"},
-		{name: "in parallel", subprocesses: slow, activities: begin + `<flow>` + call("Slow", byValue("word", "2")) + call("Slow", byValue("word", "1")) + `</flow>`, want: "12"},
+		{name: "twice", subprocesses: say, activities: begin + call("Say", byValue("'a'")) + call("Say", byValue(items+"[2]")), want: "ay"},
+		{name: "by reference", subprocesses: change, activities: call("Change", byReference("result")), want: "changed"},
+		{name: "by value", subprocesses: change, activities: result("'kept'") + call("Change", byValue("$result")), want: "kept"},
+		{name: "in parallel", subprocesses: slow, activities: begin + `<flow>` + call("Slow", byValue("2")) + call("Slow", byValue("1")) + `</flow>`, want: "12"},
 		{
-			name: "nested, with the same name", subprocesses: say + inline("Twice", call("Say", byValue("word", "concat($word, $word)"))+call("Say", byReference("word", "word"))),
-			activities: begin + call("Twice", byValue("word", "'a'")), want: "aaa",
+			name: "nested, with the same name", subprocesses: say + inline("Twice", call("Say", byValue("concat($word, $word)"))+call("Say", byReference("word"))),
+			activities: begin + call("Twice", byValue("'a'")), want: "aaa",
 		},
 		{
 			name: "the caller's scope is hidden", subprocesses: say, want: "a",
-			activities: begin + `<scope><variables><variable name="result" type="xsd:string"/></variables>` + call("Say", byValue("word", "'a'")) + `</scope>`,
+			activities: begin + `<scope><variables><variable name="result" type="xsd:string"/></variables>` + call("Say", byValue("'a'")) + `</scope>`,
 		},
-		{name: "a fault reaches the caller", subprocesses: say, activities: call("Say", byValue("word", "$in.body/t:absent")), want: "selectionFailure"},
-		{name: "standalone", files: exclaimFiles, activities: result("'a'") + strings.Repeat(call("t:Exclaim", byReference("word", "result")), 2), want: "a!!"},
+		{name: "a fault reaches the caller", subprocesses: say, activities: call("Say", byValue("$in.body/t:absent")), want: "selectionFailure"},
+		{name: "standalone", files: exclaimFiles, activities: result("'a'") + strings.Repeat(call("t:Exclaim", byReference("result")), 2), want: "a!!"},
 	})
 }
 
@@ -111,7 +111,7 @@ func TestActivities(t *testing.T) {
 			activities: begin + `<forEach counterName="k" parallel="no"><startCounterValue>1</startCounterValue><finalCounterValue>3</finalCounterValue>
 <scope><bpelx:skipCondition>$k = 2</bpelx:skipCondition>` + add("$k") + `</scope></forEach>`,
 		},
-		{name: "skip a call", subprocesses: say, activities: begin + call("Say", skipping, byValue("word", "'a'")), want: ""},
+		{name: "skip a call", subprocesses: say, activities: begin + call("Say", skipping, byValue("'a'")), want: ""},
 		{
 			name: "assert", activities: catching(result("ora:getFaultAsString()"), extension(failing)),
 			want: "faultName: {http://schemas.oracle.com/bpel/extension}assertFailure\nn is 2",
@@ -142,7 +142,7 @@ func TestActivities(t *testing.T) {
 
 // Running instances know their activities by these numbers.
 func TestAddedActivitiesKeepTheirNumbers(t *testing.T) {
-	s := sample{subprocesses: say, files: exclaimFiles, activities: call("Say", byValue("word", "'a'")) + call("t:Exclaim", byReference("word", "result")) +
+	s := sample{subprocesses: say, files: exclaimFiles, activities: call("Say", byValue("'a'")) + call("t:Exclaim", byReference("result")) +
 		extension(`<bpelx:flowN N="2" indexVariable="number"><empty>`+skipping+`</empty></bpelx:flowN>`) + extension(failing) +
 		awaiting(`bpelx:for="'PT1M'"`, `<bpelx:postAssert expression="true()"/>`) + assign(onTarget("remove", "", items)) + `<sequence/>` +
 		catching(`<empty/>`, `<flow><throw faultName="bpelx:replay"/><throw faultName="bpelx:rollback"/></flow>`)}

@@ -89,7 +89,7 @@ func TestFunctions(t *testing.T) {
 func storedSample(t *testing.T) (dir string) {
 	t.Helper()
 	s := sample{activities: result("concat(ora:processXSLT('../xsl/lookup.xsl', $in.body), dvm:lookupValue('DVM/cities.dvm', 'code', 'K', 'state', ''))") +
-		call("t:Exclaim", byReference("word", "result")), files: maps.Clone(mappings)}
+		call("t:Exclaim", byReference("result")), files: maps.Clone(mappings)}
 	maps.Copy(s.files, exclaimFiles)
 	files := s.project()
 	for _, name := range []string{"P.bpel", "t.wsdl"} {

@@ -55,6 +55,11 @@ func (r *rewriter) expandCalls() {
 	}
 	drop(root, "inlineSubProcess")
 	x.expandWithin(root, nil)
+	if x.isTooLarge { // The process is refused, and checking all the copies would take long.
+		for body := range x.Subprocesses {
+			xmltree.SetText(body, "")
+		}
+	}
 }
 
 // expandWithin is given the subprocesses in whose copies the element lies.

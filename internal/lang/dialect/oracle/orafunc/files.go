@@ -84,23 +84,22 @@ func (k *kind[T]) loadNamed(f *files, location string) loaded[T] {
 	if !errors.Is(l.err, fs.ErrNotExist) {
 		return l
 	}
-	for folder := path.Dir(f.File.Path); folder != f.projectFolder(); {
-		folder = path.Dir(folder)
-		above, _ := project.Resolve(&xmltree.File{Path: path.Join(folder, "project")}, location) // It has been resolved before.
-		if other := k.load(above); !errors.Is(other.err, fs.ErrNotExist) {
-			return other
-		}
+	inProject, _ := project.Resolve(&xmltree.File{Path: path.Join(f.projectFolder(), "composite.xml")}, location) // It has resolved before.
+	// A stored version keeps the name of the process's folder only if it has a file outside that.
+	if strings.HasPrefix(inProject, path.Dir(f.File.Path)+"/") {
+		return l
+	}
+	if other := k.load(inProject); !errors.Is(other.err, fs.ErrNotExist) {
+		return other
 	}
 	return l
 }
 
-// projectFolder is the folder of the process, but for 12c, which keeps processes in or below a folder BPEL of the project.
+// projectFolder is the folder of the process, but for 12c, which keeps processes in a folder BPEL of the project.
 func (f *files) projectFolder() string {
 	own := path.Dir(f.File.Path)
-	for folder := own; folder != "."; folder = path.Dir(folder) {
-		if path.Base(folder) == "BPEL" {
-			return path.Dir(folder)
-		}
+	if path.Base(own) == "BPEL" {
+		return path.Dir(own)
 	}
 	return own
 }
