@@ -175,6 +175,7 @@ func TestAStandardProcessGetsNoHabit(t *testing.T) {
 	cases := standardCases()
 	maps.Copy(cases, standardCasesOfCalls())
 	maps.Copy(cases, parameterCases())
+	maps.Copy(cases, oracleLanguageCases())
 	for habit := range reflect.TypeFor[model.Habits]().Fields() {
 		t.Run(habit.Name, func(t *testing.T) {
 			c, exists := cases[habit.Name]

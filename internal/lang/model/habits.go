@@ -86,6 +86,15 @@ type Habits struct {
 	// EvaluationFault, unless it is zero, takes the place of subLanguageExecutionFault.
 	EvaluationFault xml.Name
 
+	// FirstWriteBuildsSkeleton gives an unset variable or part its xsd.Skeleton when a place within it is written.
+	FirstWriteBuildsSkeleton bool
+	// UnsetComplexVariablesAreEmpty lets an unset variable of a complex type be read, as an empty element.
+	UnsetComplexVariablesAreEmpty bool
+	// VariableDataMayBeSeveralNodes lets the query of getVariableData select more than one node.
+	VariableDataMayBeSeveralNodes bool
+	// NumbersMayHaveExponents lets XPath 1.0 have a number such as 1.5e3 in an expression.
+	NumbersMayHaveExponents bool
+
 	// FaultNames, unless it is nil, gives the standard faults other names.
 	FaultNames *FaultNames
 	// CatchByNameTakesNoMessage keeps a catch without a variable from taking a fault that carries a message.
