@@ -36,15 +36,12 @@ func (e *Engine) Deploy(ctx context.Context, files fs.FS) (Deployment, error) {
 	return e.deploy(ctx, source.Source{FS: files, Path: "."})
 }
 
-// DeployPath is [Engine.Deploy] for files, folders and zips. A file or folder may import from outside itself.
+// DeployPath is [Engine.Deploy] for files, folders and zips. A file or folder may import from outside itself. A task package
+// among the paths serves the processes of the others.
 func (e *Engine) DeployPath(ctx context.Context, paths ...string) (Deployment, error) {
-	sources := make([]source.Source, len(paths))
-	for i, path := range paths {
-		var err error
-		sources[i], err = source.Open(path)
-		if err != nil {
-			return Deployment{}, err
-		}
+	sources, err := source.OpenAll(paths)
+	if err != nil {
+		return Deployment{}, err
 	}
 	return e.deploy(ctx, sources...)
 }

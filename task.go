@@ -14,13 +14,16 @@ import (
 type Task struct {
 	ID, Instance, Process string
 	Name, Title           string
-	// Owner is who has the task. Until someone does, it is offered to Groups.
+	// Owner is who has the task. Until someone does, it is offered to Users and Groups.
 	Owner        string
 	Groups       []string
 	Priority     int
 	Created, Due time.Time
 	Input        Data
 	Search       SearchValues // of its instance
+	Users        []string
+	// Skippable means that [Engine.SkipTask] can end it.
+	Skippable bool
 }
 
 // TaskFilter narrows a list of tasks by their Process, Instance, Owner or Group. Empty fields match all.
@@ -33,7 +36,7 @@ func (e *Engine) Tasks(ctx context.Context, filter TaskFilter) iter.Seq2[Task, e
 	})
 }
 
-// Task returns an open task by its id.
+// Task returns an open task or a notification by its id.
 func (e *Engine) Task(ctx context.Context, id string) (Task, error) {
 	t, err := e.queries.TaskFor(ctx, nil, id)
 	if err != nil {
@@ -46,12 +49,13 @@ func publicTask(t api.Task) Task {
 	return Task{
 		ID: t.ID, Instance: t.Instance, Process: t.Process, Name: t.Name, Title: t.Title, Owner: t.Owner, Groups: t.Groups,
 		Priority: t.Priority, Created: t.Created, Due: t.Due, Input: Data{json: t.Input, xml: []byte(t.InputXML)},
-		Search: newSearchValues(t.Search),
+		Search: newSearchValues(t.Search), Users: t.Users, Skippable: t.Skippable,
 	}
 }
 
 // ClaimTask makes a user the owner of a task. Like the other actions of a user, it fails with [ErrTaskTaken] if
-// someone else is. The engine takes the user's name on trust, and does not know who is in a group.
+// someone else is. The engine takes the user's name on trust, and does not know who is in a group. It refuses a user
+// whom the task excludes, or who is not among its Users if it has no Groups.
 func (e *Engine) ClaimTask(ctx context.Context, id, user string) error {
 	return e.operator.Act(ctx, id, commands.TaskAction{Verb: commands.Claim, User: user})
 }
@@ -79,4 +83,22 @@ func (e *Engine) CompleteTask(ctx context.Context, id, user string, output Data)
 // FailTask ends a task, whose activity throws {urn:bpelrun}taskFailed.
 func (e *Engine) FailTask(ctx context.Context, id, user, reason string) error {
 	return e.operator.Act(ctx, id, commands.TaskAction{Verb: commands.Fail, User: user, Reason: reason})
+}
+
+// SkipTask ends a task that is Skippable. Its activity completes, and stores no output.
+func (e *Engine) SkipTask(ctx context.Context, id, user string) error {
+	return e.operator.Act(ctx, id, commands.TaskAction{Verb: commands.SkipTask, User: user})
+}
+
+// Notifications is [Engine.Tasks] for what processes tell people without waiting. Users and Groups are the recipients. A
+// notification stays until it is dismissed, or its instance is deleted.
+func (e *Engine) Notifications(ctx context.Context, filter TaskFilter) iter.Seq2[Task, error] {
+	return pages(publicTask, func(p queries.Paging) (api.Page[api.Task], error) {
+		return e.queries.NotificationsFor(ctx, nil, filter, p)
+	})
+}
+
+// DismissNotification hides a notification from one recipient, or with an empty user from all.
+func (e *Engine) DismissNotification(ctx context.Context, id, user string) error {
+	return e.operator.Act(ctx, id, commands.TaskAction{Verb: commands.Dismiss, User: user})
 }

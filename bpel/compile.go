@@ -84,12 +84,13 @@ type compiler struct {
 	undeclared  map[*model.MessageExchange]bool
 
 	// What the building pass leaves for the checks of the whole tree, in the order it met them.
-	nodes       []*node
-	links       []*link
-	inbound     []*inbound
-	replies     []*node
-	compensates []*node
-	brokenLinks bool // the order of the activities is then not the one meant, and nothing is concluded from it
+	nodes          []*node
+	links          []*link
+	inbound        []*inbound
+	replies        []*node
+	compensates    []*node
+	taskReferences []taskReference
+	brokenLinks    bool // the order of the activities is then not the one meant, and nothing is concluded from it
 }
 
 type stylesheet struct {
@@ -101,6 +102,9 @@ func (c *compiler) run(dialects known.Choice) {
 	root := c.File.Root
 	c.number(root)
 	c.elements = len(c.ids)
+	if c.Edition >= dialect.SecondEdition {
+		c.Libraries[model.ExtensionNamespace] = ownLibrary
+	}
 	dialects.Read(c.Project)
 	c.numberAdded(root)
 	c.process.Dialects = dialects.Names()
@@ -111,6 +115,7 @@ func (c *compiler) run(dialects known.Choice) {
 	c.loadImports(root)
 	c.buildProcess(root)
 	c.buildLogs()
+	c.resolveTaskReferences()
 	if c.Habits.DefaultExchangesNest {
 		c.nestDefaultExchanges()
 	}

@@ -99,6 +99,10 @@ func (c *compiler) checkExtensionActivity(e *element) {
 		return
 	}
 	inner := content[0]
+	if _, isTask := c.Tasks[inner]; isTask {
+		c.checkGrammar(inner, definedTaskGrammar)
+		return
+	}
 	switch p := syntax.Grammar[syntax.GrammarName(inner)]; {
 	case p.Activity:
 		c.checkGrammar(inner, p)
@@ -135,6 +139,11 @@ func (c *compiler) extensionActivity(parent *node, r role, outer *element) model
 		c.linkEnds(n)
 		c.transactionalBehavior(n)
 		return n
+	}
+	if defined, isTask := c.Tasks[e]; isTask {
+		a := &model.Task{}
+		c.definedTask(begin("task", a), a, defined)
+		return a
 	}
 	switch syntax.GrammarName(e) {
 	case "run:go":

@@ -44,6 +44,12 @@ func (b *binder) bindFunction(name xml.Name, args []xpath.Argument) (slot int, e
 		call.Kind = model.Offered
 		call.Prefixes = prefixesAt(b.element)
 		call.Function, err = library.Find(name.Local, len(args))
+		if library.NamesTask != nil && library.NamesTask(name.Local) && len(args) > 0 {
+			if b.usage.inSearch() {
+				return 0, fmt.Errorf("a search cannot call %s(); assign the result to a variable, and search by that", text)
+			}
+			b.taskReferences = append(b.taskReferences, taskReference{b.element, args[0]})
+		}
 	case b.usage.inSearch() && (!ofBPEL || name.Local == "doXslTransform"):
 		return 0, fmt.Errorf("a search cannot call %s(); assign the result to a variable, and search by that", text)
 	case !ofBPEL:

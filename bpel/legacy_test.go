@@ -131,7 +131,7 @@ func TestScriptsAndPeopleActivitiesOfWSO2AreNamed(t *testing.T) {
 	_, diagnostics := bpel.Compile(project(t, []byte(source(
 		`<assign><extensionAssignOperation><snippet xmlns="http://ode.apache.org/extensions/e4x">n++</snippet></extensionAssignOperation></assign>`+
 			`<extensionActivity><peopleActivity xmlns="http://docs.oasis-open.org/ns/bpel4people/bpel4people/200803"/></extensionActivity>`))), "p.bpel")
-	equal(t, "findings", joined(diagnostics, label), joined([]string{"BR200?", "BR201!", "BR203!"}, strings.Clone))
+	equal(t, "findings", joined(diagnostics, label), joined([]string{"BR200?", "BR201!", "BR144!"}, strings.Clone))
 }
 
 func TestFaultOnFailureAsODEReadsIt(t *testing.T) {

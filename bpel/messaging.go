@@ -41,6 +41,11 @@ func (c *compiler) operation(n *node, e *element, role string) (*model.PartnerLi
 		c.Tolerate(e, "SA00005", "the %s of partner link %q has the port type %s, not %s; correct portType or leave it out",
 			role, p.Name, written(e, portType.Name), attr(e, "portType"))
 	}
+	return p, c.operationOf(e, portType)
+}
+
+// operationOf resolves the operation of an element in a port type.
+func (c *compiler) operationOf(e *element, portType *wsdl.PortType) *wsdl.Operation {
 	name := attr(e, "operation")
 	o := portType.Operation(name)
 	if o == nil && name != "" {
@@ -51,9 +56,9 @@ func (c *compiler) operation(n *node, e *element, role string) (*model.PartnerLi
 		c.Refuse(e, "SA00010", "port type %s has no operation %q; %s", written(e, portType.Name), name, finding.Hint(name, names, "add it to the port type"))
 	}
 	if o == nil || !c.sound(o.Flaw) {
-		return p, nil
+		return nil
 	}
-	return p, o
+	return o
 }
 
 // usable returns the message if it is there and has no flaw.

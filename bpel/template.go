@@ -19,13 +19,12 @@ var (
 	plainName = regexp.MustCompile(`^[\pL_][\pL\pM\d_.-]*$`)
 )
 
-// template compiles the title, owner, groups or priority of a task.
-func (c *compiler) template(n *node, e *element, input *model.Variable) *model.Template {
+// template compiles the title, the people or the priority of a task.
+func (c *compiler) template(n *node, e *element, input *model.Variable, hasInput bool) *model.Template {
 	if e == nil {
 		return nil
 	}
 	text := xmltree.TrimSpace(ownText(e))
-	hasInput := attr(n.element, "inputVariable") != ""
 	if !strings.Contains(text, "%htm:") {
 		if !hasInput {
 			return &model.Template{Expr: c.expression(n, e)}

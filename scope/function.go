@@ -95,7 +95,7 @@ func (env *environment) callOffered(call *model.Call, args []xpath.Value) (xpath
 	r := env.run
 	context := function.Context{
 		Process: r.process.Name, Properties: r.process.Properties, Instance: r.in.ID.String(), Now: r.in.Now, Prefixes: call.Prefixes,
-		Account: r.account,
+		Account: r.account, Tasks: env,
 	}
 	if !r.isSearch {
 		context.Numbers = r.in

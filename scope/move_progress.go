@@ -134,7 +134,7 @@ func writtenBy(activity model.Activity) (written []*model.Variable) {
 	case *model.Invoke:
 		stored = a.Response
 	case *model.Task:
-		stored.Variable = a.Output
+		stored = a.Output
 	}
 	for _, part := range stored.Parts {
 		written = append(written, part.Variable)

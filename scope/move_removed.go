@@ -108,9 +108,9 @@ func (m *mover) settleChangedWork(f *kernel.Frame, moving *movingFrame) {
 			"withdraw", move.Wait)
 	case *model.Task:
 		next := moving.to.Activity.(*model.Task)
-		before, after := m.Old.Process.ShapeOf, m.New.Process.ShapeOf
+		before, after := m.Old.Process.ShapeOfPayload, m.New.Process.ShapeOfPayload
 		answerFits := f.Answer == nil || sameRoots(before(old.Output), after(next.Output))
-		if answerFits && sameRoots(before(old.Input), after(next.Input)) {
+		if answerFits && !next.IsNotification && sameRoots(before(old.Input), after(next.Input)) {
 			return
 		}
 		m.Ask("changed "+label, "The instance waits for "+label+", whose data has another type in the new version. "+

@@ -19,7 +19,8 @@ var storedRecords = []any{state{}, loop{}, value{}, conversation{}, endpoint{}, 
 func TestAMoveKnowsEveryStoredField(t *testing.T) {
 	// Where a line has two texts, the first has the fields that a move changes. It leaves all others as they are.
 	movetest.CheckFields(t, map[string]string{
-		"state":        "Position Choice Joined CompensatedScopes Body Withdrawn " + "Fault Ending Loop Deferred Compensated Reserved Stop",
+		"state":        "Position Choice Joined CompensatedScopes Body Withdrawn EndedTasks " + "Fault Ending Loop Deferred Compensated Reserved Stop",
+		"endedTask":    "Node " + "Ending User PotentialOwners Excluded Administrators Priority",
 		"value":        "Parts " + "",
 		"conversation": "Key " + "Awaiting",
 		"linkStatus":   "Hidden Awaiting After " + "Known True",

@@ -55,6 +55,8 @@ func (m *mover) leaveWaits(f *kernel.Frame, moving *movingFrame) {
 		old := m.Old.ByID[model.ID(t.Node)]
 		switch {
 		case t.Retry:
+		case t.Deadline != "":
+			m.keepDeadline(t, moving)
 		case m.staysAt(moving, old):
 			moving.timers[t] = old
 		default:

@@ -31,6 +31,7 @@ type program struct {
 	handlers   map[kernel.Node]handler        // by onEvent or onAlarm
 	events     map[kernel.Node]*model.OnEvent // by the scope inside
 	alarms     map[kernel.Node]xmltree.Pos
+	tasks      []*model.Task
 
 	matchings matchingCache
 }
@@ -55,6 +56,9 @@ func New(process *model.Process, settings host.Settings) host.Program {
 		p.activities[id] = activity
 		if s, ok := activity.(*model.Scope); ok {
 			p.indexHandlers(s)
+		}
+		if task, isTask := activity.(*model.Task); isTask {
+			p.tasks = append(p.tasks, task)
 		}
 	}
 	return p
@@ -119,7 +123,9 @@ func (p *program) Receive(in *kernel.Instance, route *kernel.Route, m *kernel.Me
 
 func (p *program) Alarm(in *kernel.Instance, t *kernel.Timer) *kernel.Frame {
 	r := &run{program: p, in: in}
-	switch p.activity(t.Frame.Node).(type) {
+	switch a := p.activity(t.Frame.Node).(type) {
+	case *model.Task:
+		return p.missDeadline(in, a, t)
 	case *model.Scope:
 		in.RecordAt(t.Frame, t.Node, kernel.AlarmFired, "")
 		return r.handlersOf(t.Frame, nil).Fire(t)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/bpelrun/bpelrun/internal/kernel"
 	"github.com/bpelrun/bpelrun/internal/kernel/message"
+	"github.com/bpelrun/bpelrun/internal/lang/function"
 	"github.com/bpelrun/bpelrun/internal/lang/model"
 	"github.com/bpelrun/bpelrun/internal/xml/cost"
 	"github.com/bpelrun/bpelrun/internal/xml/xmltree"
@@ -34,6 +35,8 @@ type run struct {
 	sourceValue xpath.Value
 	// isSearch means that the run only evaluates a search, and is no step.
 	isSearch bool
+	// currentTasks has the task whose definition is being evaluated, and then any notification that it causes.
+	currentTasks []*function.Task
 }
 
 // step resumes frames until they wait. It stays in one strand: a frame of another gets the next turn.

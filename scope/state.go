@@ -50,6 +50,8 @@ type state struct {
 	Joined []kernel.Node `cbor:"10,keyasint,omitempty"`
 	// CompensatedScopes lists the scopes that a scope has begun to compensate, if Habits.RepeatedCompensationFaults.
 	CompensatedScopes []kernel.Node `cbor:"20,keyasint,omitempty"`
+	// EndedTasks has, in a scope, how each task within it has ended last. The latest comes last.
+	EndedTasks []endedTask `cbor:"70,keyasint,omitempty"`
 	// Stop is set while the frame waits for an operator because of a fault.
 	Stop *stop `cbor:"40,keyasint,omitempty"`
 	// Withdrawn marks an invoke that takes the place of a call which a move has withdrawn.

@@ -25,21 +25,26 @@ Unchanged files make no new version, and running instances keep theirs.`,
 	settings.DefineDialect(cmd.Flags(), &dialect)
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		// All are packed first, so that a mistyped PATH deploys nothing.
-		zips := make([]bytes.Buffer, len(paths))
-		for i, path := range paths {
-			if err := source.Pack(path, dialect, &zips[i]); err != nil {
+		sources, err := source.OpenAll(paths)
+		if err != nil {
+			return err
+		}
+		zips := make([]bytes.Buffer, len(sources))
+		for i, files := range sources {
+			files.Dialect = dialect
+			if err := files.Pack(&zips[i]); err != nil {
 				return err
 			}
 		}
 		all := api.Deployment{Warnings: []string{}}
-		for i, path := range paths {
+		for i, files := range sources {
 			deployed, err := fetch[api.Deployment](cmd, server, client.Request{
 				Method: http.MethodPost, Path: []string{"deployments"}, Query: map[string]string{"dialect": dialect},
 				Header: http.Header{"Content-Type": {"application/zip"}}, Body: zips[i].Bytes(),
 			})
 			if err != nil {
 				if i > 0 {
-					fmt.Fprintf(cmd.ErrOrStderr(), "stopped at %s; the PATHs before it are deployed\n", escapeLine(path))
+					fmt.Fprintf(cmd.ErrOrStderr(), "stopped at %s; the PATHs before it are deployed\n", escapeLine(files.Name))
 				}
 				return err
 			}

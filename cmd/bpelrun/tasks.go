@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -21,6 +22,7 @@ func newTasksCommand() *cobra.Command {
 			byProcess, byInstance,
 			{name: "owner", usage: "only those that `USER` owns"}, {name: "group", usage: "only those offered to `GROUP`"},
 			{name: "mine", usage: "only those that are for the token's holder", isSwitch: true},
+			{name: "notifications", usage: "list notifications in place of tasks", isSwitch: true},
 		},
 		header: []string{"ID", "PROCESS", "TASK", "OWNER", "GROUPS", "PRIORITY", "DUE"},
 		row: func(t api.Task) []string {
@@ -42,6 +44,8 @@ func newTasksCommand() *cobra.Command {
 		taskAction{done: "reassigned", parameter: "to"}.attach(server, &cobra.Command{Use: "reassign ID OWNER", Short: "Give a task another owner", Args: cobra.ExactArgs(2)}),
 		taskAction{done: "completed"}.attach(server, &cobra.Command{Use: "complete ID [OUTPUT | @FILE | -]", Short: "Finish a task with its output, as JSON or XML", Args: cobra.RangeArgs(1, 2)}),
 		taskAction{done: "failed", parameter: "reason"}.attach(server, &cobra.Command{Use: "fail ID [REASON]", Short: "Give a task up, which throws taskFailed", Args: cobra.RangeArgs(1, 2)}),
+		taskAction{done: "skipped"}.attach(server, &cobra.Command{Use: "skip ID", Short: "End a task that allows it without an output", Args: cobra.ExactArgs(1)}),
+		taskAction{done: "dismissed"}.attach(server, &cobra.Command{Use: "dismiss ID", Short: "Hide a notification from the user, or without a user from all", Args: cobra.ExactArgs(1)}),
 	)
 	return list.attach(cmd)
 }
@@ -77,7 +81,23 @@ func printTask(w io.Writer, t api.Task) {
 	printTable(w, "", withoutEmpty([][]string{
 		{"Task", t.ID}, {"Name", t.Name}, {"Title", t.Title}, {"Process", t.Process}, {"Instance", t.Instance}, {"Search", searchText(t.Search)},
 		{"Owner", cmp.Or(t.Owner, "(none)")}, {"Groups", strings.Join(t.Groups, ", ")}, {"Priority", strconv.Itoa(t.Priority)},
+		{"Users", strings.Join(t.Users, ", ")}, {"Excluded", peopleText(t.Excluded)}, {"Administrators", peopleText(t.Administrators)},
+		{"Note", noteOnTask(t)},
 		{"Created", localTime(t.Created)}, {"Due", localTime(t.Due)},
 		{"Input", string(t.Input)}, {"Output example", string(t.Example)},
 	}))
+}
+
+func peopleText(p api.People) string { return strings.Join(slices.Concat(p.Users, p.Groups), ", ") }
+
+func noteOnTask(t api.Task) string {
+	switch {
+	case t.Notification:
+		return "a notification, which can only be dismissed"
+	case t.Unassigned:
+		return "for nobody until an administrator reassigns it"
+	case t.Skippable:
+		return "can be skipped"
+	}
+	return ""
 }

@@ -16,6 +16,8 @@ type changes struct {
 	claimed  []correlation.Key
 	search   []store.Write // to the search index, and to the copy of the search values
 
+	notifications []store.Write
+
 	head       bool // whether the head must be written even if nothing else is
 	ended      bool // whether the instance has ended
 	quarantine bool // whether a quarantine has begun or ended

@@ -44,6 +44,7 @@ func (in *Instance) Flush(b *store.Batch) Effects {
 	in.flushQuarantine(b)
 	in.flushHistory(b)
 	b.Writes = append(b.Writes, in.changes.search...)
+	b.Writes = append(b.Writes, in.changes.notifications...)
 	if in.changes.ended {
 		b.Put(Endings, EndingKey(in.Ended, in.ID), nil)
 	}

@@ -46,6 +46,8 @@ const (
 	Signalled     EventKind = 32
 	Warned        EventKind = 33
 	Logged        EventKind = 34 // what the process itself has written
+	TaskSkipped   EventKind = 35
+	Notified      EventKind = 36 // a notification has been sent
 )
 
 var eventNames = [...]string{
@@ -56,7 +58,7 @@ var eventNames = [...]string{
 	TaskOpened: "task-opened", TaskAssigned: "task-assigned", TaskCompleted: "task-completed",
 	TaskFailed: "task-failed", TaskWithdrawn: "task-withdrawn", Elided: "elided", Raised: "incident",
 	Operated: "operator", TaskStarted: "task-started", Entered: "entered", Left: "left", Signalled: "signalled", Warned: "warning",
-	Logged: "log",
+	Logged: "log", TaskSkipped: "task-skipped", Notified: "notified",
 }
 
 func (k EventKind) String() string {
@@ -67,7 +69,7 @@ func (k EventKind) String() string {
 }
 
 func (k EventKind) concernsTask() bool {
-	return (k >= TaskOpened && k <= TaskWithdrawn) || k == TaskStarted
+	return (k >= TaskOpened && k <= TaskWithdrawn) || k == TaskStarted || k == TaskSkipped
 }
 
 // Event is a line of history. The events of one commit are one record of the table History.

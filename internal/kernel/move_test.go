@@ -12,12 +12,14 @@ func TestAMoveKnowsEveryStoredField(t *testing.T) {
 	movetest.CheckFields(t, map[string]string{
 		"Head": "Version Moves " + "Process Status Started Ended Fault Serial Strands Events Wake Busy Suspended Incidents Pruned Trace " +
 			"Leases Depth Memory Quarantine Cancelled SearchValues SearchBasis",
-		"Frame":    "Node State Mail Routes Requests Keys Timers Locks Task MovedTo " + "ParentID Phase Strand Label Turn Shelved Call Answer",
-		"Route":    "Node Port Keys Conflict " + "Standing",
-		"Request":  "Node Conflict " + "Message Caller",
-		"Timer":    "Node " + "Due Serial Retry Every Origin Planned",
-		"Locks":    "Names " + "Held Ticket",
-		"Task":     "Version Node " + "Process Name Title Owner Groups Priority Created Due Input Started",
+		"Frame":   "Node State Mail Routes Requests Keys Timers Locks Task MovedTo " + "ParentID Phase Strand Label Turn Shelved Call Answer",
+		"Route":   "Node Port Keys Conflict " + "Standing",
+		"Request": "Node Conflict " + "Message Caller",
+		"Timer":   "Node " + "Due Serial Retry Every Origin Planned Deadline",
+		"Locks":   "Names " + "Held Ticket",
+		"Task": "Version Node " + "Process Name Title Owner Groups Priority Created Due Input Started " +
+			"Users Unassigned Excluded Administrators Delegation Delegates Skippable DismissedBy",
+		"People":   "Users Groups",
 		"Call":     "Node Origin Incident " + "Frame Address Body Failures Pausing Forward Routed Trace Sender Nested Order Stuck",
 		"Incident": "Version Node " + "Process Strand Partner Operation Cause Attempts Since Fault SkipRefusal",
 		"Message":  "Keys Body Version Caller ClusterNode " + "ID Process Port Arrival JSON",

@@ -15,6 +15,8 @@ const (
 	Tasks     store.Table = "tasks"
 	Incidents store.Table = "incidents"
 	Claims    store.Table = "claims" // then as in History, and a serial number: the keys that one commit claimed
+
+	Notifications store.Table = "notifications" // then a serial number, as in TaskKey
 )
 
 // The tables that find instances by something else.

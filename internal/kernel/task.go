@@ -21,6 +21,53 @@ type Task struct {
 	Due      Instant      `cbor:"10,keyasint,omitempty"`
 	Input    message.Body `cbor:"11,keyasint,omitzero"`
 	Started  Instant      `cbor:"12,keyasint,omitempty"`
+
+	// Users are potential owners, like the members of Groups. A task with neither is for everybody, unless it is Unassigned.
+	Users []string `cbor:"13,keyasint,omitempty"`
+	// Unassigned means that nobody was found for it, so that an administrator must give it to someone.
+	Unassigned bool `cbor:"14,keyasint,omitempty"`
+	// Excluded may not own it or work on it.
+	Excluded People `cbor:"15,keyasint,omitzero"`
+	// Administrators may release, reassign and skip it, whoever has it.
+	Administrators People     `cbor:"16,keyasint,omitzero"`
+	Delegation     Delegation `cbor:"17,keyasint,omitempty"`
+	Delegates      People     `cbor:"18,keyasint,omitzero"`
+	Skippable      bool       `cbor:"19,keyasint,omitempty"`
+	// DismissedBy lists the recipients of a notification who no longer want to see it.
+	DismissedBy []string `cbor:"20,keyasint,omitempty"`
+}
+
+// Delegation says to whom an owner may pass a task on. It does not bind administrators. The numbers are stored.
+type Delegation uint8
+
+// The values of Delegation.
+const (
+	ToAnybody         Delegation = 0
+	ToPotentialOwners Delegation = 1
+	ToDelegates       Delegation = 2 // There may be none.
+)
+
+// PotentialOwners are those who may claim the task.
+func (t *Task) PotentialOwners() People { return People{Users: t.Users, Groups: t.Groups} }
+
+// IsForEverybody tells whether anybody who is not excluded is a potential owner.
+func (t *Task) IsForEverybody() bool { return t.PotentialOwners().IsZero() && !t.Unassigned }
+
+// Offer makes people the potential owners, but for those who are excluded. If that leaves only one user, the task is theirs.
+func (t *Task) Offer(people People) {
+	people = people.Except(t.Excluded)
+	t.Users = people.Users
+	t.Groups = people.Groups
+	t.Owner = ""
+	if len(t.Users) == 1 && len(t.Groups) == 0 {
+		t.Owner = t.Users[0]
+	}
+}
+
+// TaskObserver is a Program that is told of a task's end at once, although the frame's turn may be put off.
+type TaskObserver interface {
+	// TaskEnding is called while the frame still has its task.
+	TaskEnding(in *Instance, f *Frame, ending EventKind, user string)
 }
 
 // TaskKey is the key of a frame's task.
@@ -50,6 +97,14 @@ func (in *Instance) AssignTask(f *Frame, owner string) {
 	in.Record(f, TaskAssigned, owner)
 }
 
+// OfferTask takes a frame's task from whoever has it, and offers it to other people.
+func (in *Instance) OfferTask(f *Frame, people People) {
+	f.Task.Offer(people)
+	f.Task.Unassigned = false
+	f.Task.Started = 0
+	in.AssignTask(f, f.Task.Owner)
+}
+
 // StartTask notes that its owner has begun the work on a frame's task.
 func (in *Instance) StartTask(f *Frame) {
 	f.Task.Started = At(in.Now)
@@ -60,13 +115,18 @@ func (in *Instance) StartTask(f *Frame) {
 // ChangeTask notes that a frame's task has been changed in place.
 func (in *Instance) ChangeTask(f *Frame) { in.setTask(f, f.Task) }
 
-// CloseTask ends a frame's task with its output or a fault.
+// CloseTask ends a frame's task with its output, with a fault, or as skipped.
 func (in *Instance) CloseTask(f *Frame, user string, answer message.Answer) Turn {
-	in.setTask(f, nil)
 	kind := TaskCompleted
 	if answer.Fault != nil {
 		kind = TaskFailed
+	} else if answer.Skipped {
+		kind = TaskSkipped
 	}
+	if observer, observes := in.program.(TaskObserver); observes {
+		observer.TaskEnding(in, f, kind, user)
+	}
+	in.setTask(f, nil)
 	in.Record(f, kind, user)
 	return Turn{Frame: f, Answer: &answer}
 }

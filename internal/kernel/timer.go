@@ -18,6 +18,8 @@ type Timer struct {
 	Origin Instant `cbor:"6,keyasint,omitempty"`
 	// Planned is when the timer was due before an operator first changed it. It is zero if none has.
 	Planned Instant `cbor:"7,keyasint,omitempty"`
+	// Deadline names the deadline of the frame's task that the timer stands for.
+	Deadline string `cbor:"8,keyasint,omitempty"`
 
 	index int // its place in the timerHeap
 }

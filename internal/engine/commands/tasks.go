@@ -3,7 +3,6 @@ package commands
 import (
 	"cmp"
 	"context"
-	"strings"
 
 	"github.com/bpelrun/bpelrun/internal/engine"
 	"github.com/bpelrun/bpelrun/internal/engine/errkind"
@@ -26,10 +25,15 @@ const (
 	Reassign TaskVerb = "reassign"
 	Complete TaskVerb = "complete"
 	Fail     TaskVerb = "fail"
+	SkipTask TaskVerb = "skip"
+	Dismiss  TaskVerb = "dismiss" // It is for notifications, and the only one that is.
 )
 
 // givesAway tells whether a verb takes a task from its owner.
 func (v TaskVerb) givesAway() bool { return v == Release || v == Reassign }
+
+// isAdministrative tells whether an administrator may do it to the task of another.
+func (v TaskVerb) isAdministrative() bool { return v.givesAway() || v == SkipTask }
 
 // TaskAction is a verb with what it needs.
 type TaskAction struct {
@@ -38,6 +42,8 @@ type TaskAction struct {
 	User string
 	// By, if it is set, is the user, and must have the right.
 	By *instances.Worker
+	// GroupsOf, if it is set, returns the groups of any user.
+	GroupsOf func(user string) []string
 
 	To     string         // for Reassign
 	Output payload.Reader // for Complete
@@ -58,6 +64,10 @@ func (o Operator) SubmitAction(id string, action TaskAction, done func(error)) {
 	}
 	if err := o.engine.CheckUnpaused(); err != nil {
 		done(err)
+		return
+	}
+	if action.Verb == Dismiss {
+		done(o.dismiss(context.Background(), id, action))
 		return
 	}
 	o.engine.SubmitCommand(instance, engine.InTurn, func(tx *engine.Transaction) (kernel.Turn, error) {
@@ -85,38 +95,27 @@ func (t openTask) act(a TaskAction) (kernel.Turn, error) {
 	if err := t.checkRight(a.By, a.Verb); err != nil {
 		return kernel.Turn{}, err
 	}
-	if !a.Verb.givesAway() || t.frame.Task.Owner == a.By.Name {
+	isAsAdministrator := a.Verb.isAdministrative() && t.frame.Task.Owner != a.By.Name && a.By.Administers(t.frame.Task)
+	if !isAsAdministrator {
 		a.User = a.By.Name
 		return t.change(a)
 	}
 	a.User = ""
 	turn, err := t.change(a)
-	if err == nil {
+	if err == nil && a.Verb.givesAway() { // The event of a skip names who did it.
 		t.tx.RecordCommand(t.frame, string(a.Verb), a.By.Name)
 	}
 	return turn, err
 }
 
-func (t openTask) checkRight(w *instances.Worker, verb TaskVerb) error {
-	task := t.frame.Task
-	switch {
-	case verb.givesAway() && (w.Admin || task.Owner == w.Name):
-		return nil
-	case task.Owner != "" && task.Owner != w.Name:
-		return errkind.Forbidden.Errorf("the task belongs to %q, not to %q", task.Owner, w.Name)
-	case verb.givesAway():
-		return errkind.Forbidden.Errorf("only its owner or an administrator can %s a task", verb)
-	case !w.IsOffered(task, t.outline):
-		return errkind.Forbidden.Errorf("the task is for %s, and %q is not among them", strings.Join(task.Groups, " or "), w.Name)
-	}
-	return nil
-}
-
 func (t openTask) change(a TaskAction) (turn kernel.Turn, err error) {
 	in, before := t.tx.Instance(), *t.frame.Task
 	belongsToOther := a.User != "" && before.Owner != "" && before.Owner != a.User
-	if belongsToOther && a.Verb != Reassign {
+	if belongsToOther && a.Verb != Reassign && !(a.Verb.isAdministrative() && t.administers(a)) {
 		return turn, errkind.TaskTaken.Errorf("the task belongs to %q, not to %q; reassign it first", before.Owner, a.User)
+	}
+	if err := t.checkRules(a); err != nil {
+		return turn, err
 	}
 	actor := cmp.Or(a.User, before.Owner)
 	in.Direct = true
@@ -126,6 +125,11 @@ func (t openTask) change(a TaskAction) (turn kernel.Turn, err error) {
 		return t.complete(actor, a.Output)
 	case Fail:
 		return in.CloseTask(t.frame, actor, message.Answer{Fault: message.EngineFault("taskFailed", a.Reason)}), nil
+	case SkipTask:
+		if a.By != nil {
+			actor = a.By.Name
+		}
+		return in.CloseTask(t.frame, actor, message.Answer{Skipped: true}), nil
 	case Start:
 		err = t.start(actor)
 	case Claim:
@@ -135,7 +139,7 @@ func (t openTask) change(a TaskAction) (turn kernel.Turn, err error) {
 	case Release:
 		in.AssignTask(t.frame, "")
 	default:
-		err = errkind.NotFound.Errorf("a task has no action %q; it has: claim, start, release, reassign, complete, fail", a.Verb)
+		err = errkind.NotFound.Errorf("a task has no action %q; it has: claim, start, release, reassign, complete, fail, skip", a.Verb)
 	}
 	if err == nil {
 		turn.Frame = t.tx.Version().Program.TaskChanged(in, t.frame, before)

@@ -14,14 +14,28 @@ type Worker struct {
 	Admin  bool
 }
 
-// IsOffered tells whether an open task is for the worker: it is theirs, or has no owner and is for one of their groups or
-// for anybody.
+// IsOffered tells whether an open task is for the worker: it is theirs, or has no owner and is for them, for one of their
+// groups or for anybody. It is never for one who is excluded.
 func (w *Worker) IsOffered(t *kernel.Task, described *outline.Task) bool {
 	if t.Owner != "" {
-		return t.Owner == w.Name
+		return t.Owner == w.Name && !t.Excluded.Include(w.Name, w.Groups)
 	}
-	isTheirs := func(group string) bool {
-		return slices.Contains(w.Groups, group) || (described.GroupsNameUsers && group == w.Name)
-	}
-	return len(t.Groups) == 0 || slices.ContainsFunc(t.Groups, isTheirs)
+	return w.isPotentialOwner(t) || (described.GroupsNameUsers && slices.Contains(t.Groups, w.Name))
 }
+
+// Receives tells whether a notification is for the worker, who has not dismissed it.
+func (w *Worker) Receives(notification *kernel.Task) bool {
+	return w.isPotentialOwner(notification) && !slices.Contains(notification.DismissedBy, w.Name)
+}
+
+func (w *Worker) isPotentialOwner(t *kernel.Task) bool {
+	return !t.Excluded.Include(w.Name, w.Groups) && (t.IsForEverybody() || t.PotentialOwners().Include(w.Name, w.Groups))
+}
+
+// IsNamedAdministrator tells whether a task has the worker among its own administrators, and does not exclude them.
+func (w *Worker) IsNamedAdministrator(t *kernel.Task) bool {
+	return t.Administrators.Include(w.Name, w.Groups) && !t.Excluded.Include(w.Name, w.Groups)
+}
+
+// Administers tells whether the worker may release, reassign and skip a task, whoever has it.
+func (w *Worker) Administers(t *kernel.Task) bool { return w.Admin || w.IsNamedAdministrator(t) }

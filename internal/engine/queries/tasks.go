@@ -10,9 +10,9 @@ import (
 	"github.com/bpelrun/bpelrun/internal/engine/instances"
 	"github.com/bpelrun/bpelrun/internal/engine/records"
 	"github.com/bpelrun/bpelrun/internal/kernel"
-	"github.com/bpelrun/bpelrun/internal/kernel/codec"
 	"github.com/bpelrun/bpelrun/internal/kernel/ident"
 	"github.com/bpelrun/bpelrun/internal/lang/outline"
+	"github.com/bpelrun/bpelrun/internal/lang/payload"
 	"github.com/bpelrun/bpelrun/internal/web/api"
 	"github.com/bpelrun/bpelrun/store"
 )
@@ -51,7 +51,7 @@ func (r Reader) TasksFor(ctx context.Context, w *instances.Worker, filter TaskFi
 	return listing[api.Task]{[]store.Table{kernel.Tasks}, within, read}.page(ctx, r.records, paging)
 }
 
-// TaskFor returns an open task. With a worker, it fails unless the task is offered to them.
+// TaskFor returns an open task or a notification. With a worker, it fails unless the task is offered to them.
 func (r Reader) TaskFor(ctx context.Context, w *instances.Worker, id string) (api.Task, error) {
 	instance, frame, valid := records.ParsePartID[kernel.FrameID](id)
 	if !valid {
@@ -62,7 +62,7 @@ func (r Reader) TaskFor(ctx context.Context, w *instances.Worker, id string) (ap
 		return api.Task{}, err
 	}
 	if record.Revision == 0 {
-		return api.Task{}, records.NoTask(id)
+		return r.notificationFor(ctx, w, id, kernel.TaskKey(instance, frame))
 	}
 	t, err := r.decodeTask(record)
 	if err != nil {
@@ -84,10 +84,10 @@ type storedTask struct {
 }
 
 func (r Reader) decodeTask(record store.Record) (t storedTask, err error) {
-	if err := codec.Decode(record.Value, &t.Task); err != nil {
+	t, err = decodeStoredTask(record)
+	if err != nil {
 		return t, err
 	}
-	t.instance, t.frame = kernel.SplitTaskKey(record.Key)
 	t.deployed, err = r.catalog.Named(t.Process, t.Version)
 	if errors.Is(err, errkind.NotFound) {
 		err = instances.Unreadable("the task cannot be shown: " + err.Error())
@@ -98,7 +98,7 @@ func (r Reader) decodeTask(record store.Record) (t storedTask, err error) {
 func (t *storedTask) outline() *outline.Task { return t.deployed.Process.Tasks[t.Node] }
 
 func (t *storedTask) isFor(w *instances.Worker) bool {
-	return w == nil || w.IsOffered(&t.Task, t.outline())
+	return w == nil || w.IsOffered(&t.Task, t.outline()) || w.IsNamedAdministrator(&t.Task)
 }
 
 // taskDescriber keeps the instance of the last task, because the next is often of the same.
@@ -119,6 +119,10 @@ func (d *taskDescriber) describe(ctx context.Context, t storedTask) (api.Task, e
 			return api.Task{}, err
 		}
 	}
+	return d.describeWith(ctx, t, shapes.Input, shapes.Output)
+}
+
+func (d *taskDescriber) describeWith(ctx context.Context, t storedTask, input, output payload.Shape) (api.Task, error) {
 	search, err := d.searchValues.of(ctx, t.deployed, t.instance)
 	if err != nil {
 		return api.Task{}, err
@@ -127,8 +131,10 @@ func (d *taskDescriber) describe(ctx context.Context, t storedTask) (api.Task, e
 		ID: records.PartID(t.instance, t.frame), Instance: t.instance.String(), Process: t.deployed.DisplayName(), Language: t.deployed.Process.Language,
 		Name: t.Name, Title: t.Title, Owner: t.Owner, Groups: t.Groups, Priority: t.Priority,
 		Created: t.Created.Time(), Started: t.Started.Time(), Due: t.Due.Time(),
-		Input: shapes.Input.JSON(t.Input), InputXML: string(shapes.Input.XML(t.Input)),
-		Example: shapes.Output.Example(), Schema: shapes.Output.Schema(), Search: search,
+		Input: input.JSON(t.Input), InputXML: string(input.XML(t.Input)),
+		Example: output.Example(), Schema: output.Schema(), Search: search,
+		Users: t.Users, Unassigned: t.Unassigned && t.Owner == "", Skippable: t.Skippable,
+		Excluded: api.People(t.Excluded), Administrators: api.People(t.Administrators),
 	}, nil
 }
 

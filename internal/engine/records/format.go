@@ -27,6 +27,7 @@ const indexTable store.Table = "keys"
 var Tables = []store.Table{
 	Settings, Deployments, Parked, DeadLetters, ReceiptAges, Receipts, Answers, indexTable,
 	kernel.Heads, kernel.Parts, kernel.History, kernel.Tasks, kernel.Incidents, kernel.Claims, kernel.HeldEnvelopes, kernel.Endings,
+	kernel.Notifications,
 	kernel.SearchIndex,
 }
 

@@ -40,7 +40,7 @@ func (d *deletion) commitIfFull(ctx context.Context) error {
 	return d.commit(ctx)
 }
 
-// DeleteInstance deletes one that has ended, with its history. Its keys are then as if they had never been used.
+// DeleteInstance deletes one that has ended, with its history and notifications. Its keys are then as if they had never been used.
 func (s Sweeper) DeleteInstance(ctx context.Context, id ident.ID) error {
 	d := s.newDeletion()
 	err := d.deleteInstance(ctx, id, 0)
@@ -69,7 +69,10 @@ func (d *deletion) deleteInstance(ctx context.Context, id ident.ID, ended kernel
 	case head.Busy || head.Wake != 0:
 		return errkind.State.Errorf("instance %s is still delivering its last messages; try again shortly", id)
 	}
-	if err := d.deleteHistory(ctx, id); err != nil {
+	if err := d.deleteAll(ctx, kernel.History, id); err != nil {
+		return err
+	}
+	if err := d.deleteAll(ctx, kernel.Notifications, id); err != nil {
 		return err
 	}
 	if err := d.deleteClaims(ctx, id); err != nil {
@@ -78,9 +81,10 @@ func (d *deletion) deleteInstance(ctx context.Context, id ident.ID, ended kernel
 	return d.deleteState(ctx, head)
 }
 
-func (d *deletion) deleteHistory(ctx context.Context, id ident.ID) error {
-	return d.Records.Each(ctx, kernel.History, store.Range{Prefix: id.Key()}, func(record store.Record) (bool, error) {
-		d.batch.Delete(kernel.History, record.Key)
+// deleteAll deletes the records that an instance has in a table.
+func (d *deletion) deleteAll(ctx context.Context, table store.Table, id ident.ID) error {
+	return d.Records.Each(ctx, table, store.Range{Prefix: id.Key()}, func(record store.Record) (bool, error) {
+		d.batch.Delete(table, record.Key)
 		return true, d.commitIfFull(ctx)
 	})
 }

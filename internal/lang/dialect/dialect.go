@@ -1,6 +1,6 @@
 // Package dialect says what a dialect of BPEL is. The packages below it are the dialects, and package known lists them.
 //
-// A dialect is either an older language or the ways of one engine. It recognises a project, reads its descriptors, rewrites
+// A dialect is an older language, the ways of one engine, or an extension that several engines have. It recognises a project, reads its descriptors, rewrites
 // its syntax into WS-BPEL 2.0 and offers its functions. Where it runs differently, it switches on one of model.Habits. A
 // process has at most one dialect of each kind.
 package dialect
@@ -16,6 +16,8 @@ type Dialect struct {
 	Namespace string
 	// Recognizes is set for an engine, and tells whether a project was written for it. It changes nothing but the findings.
 	Recognizes func(*Project) bool
+	// IsUsed is set for an extension, and tells whether a process uses it. It changes nothing.
+	IsUsed func(*Project) bool
 
 	// Read prepares a process of this dialect for the compiler. That of an older language comes first.
 	Read func(*Project)

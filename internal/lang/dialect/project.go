@@ -47,6 +47,8 @@ type Project struct {
 	HeaderOfAlias func(alias *xmltree.Node) (wsdl.HeaderPlace, bool)
 	// Logs has what is written to the history at each activity, by the activity's element.
 	Logs map[*xmltree.Node][]Log
+	// Tasks has the tasks that the dialects define, by their elements; see DefineTask.
+	Tasks map[*xmltree.Node]*Task
 	// Named has the WSDL files that a descriptor names. Only a language without imports reads them.
 	Named []NamedFile
 	// Lacking, if it is set, returns a further file that a process needs beside those that it has, or nil.

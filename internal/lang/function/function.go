@@ -16,6 +16,8 @@ type Library struct {
 	Find func(name string, arguments int) (Function, error)
 	// Variables is keyed by local name. A variable is a function without arguments.
 	Variables map[string]Function
+	// NamesTask, if it is set, tells whether the first argument of a function is the name of a task.
+	NamesTask func(name string) bool
 }
 
 // Function changes none of its arguments, and an element that it returns is the top of a new tree.
@@ -36,6 +38,7 @@ type Context struct {
 	Now        time.Time
 	// Numbers is nil in a search, which must leave the instance as it is.
 	Numbers Numbers
+	Tasks   Tasks
 	// Prefixes is an element at which the prefixes of the expression are in scope.
 	Prefixes *xmltree.Node
 	// Account pays for the call, and ends it with a panic if it passes a limit.

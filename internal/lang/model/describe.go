@@ -91,7 +91,7 @@ func (p *Process) describeActivities() {
 				FailsOnUndeclaredFault: p.Habits.UndeclaredFaultsAreFailures,
 			}
 		case *Task:
-			p.Outline.Tasks[kernel.Node(id)] = &outline.Task{Input: p.ShapeOf(a.Input), Output: p.ShapeOf(a.Output)}
+			p.Outline.Tasks[kernel.Node(id)] = &outline.Task{Input: p.ShapeOfPayload(a.Input), Output: p.ShapeOfPayload(a.Output), NeedsUser: a.OwnerIsRead}
 		case *Assign:
 			for _, c := range a.Copies {
 				if c.To.PartnerLink != nil {

@@ -73,6 +73,8 @@ type Task struct {
 	GroupsNameUsers bool
 	// InputIsLive means that the task shows variables which go on changing, so its input is read from the instance.
 	InputIsLive bool
+	// NeedsUser means that the process asks who has completed the task, so that it cannot be completed without a name.
+	NeedsUser bool
 }
 
 // SubProcess is a process that another starts.

@@ -15,14 +15,19 @@ import (
 // nothing else. It packs a process with mistakes too, for whoever deploys it to report. A zip is copied as it is.
 // The dialect is as in Source.
 func Pack(name, dialect string, w io.Writer) error {
-	if info, err := os.Stat(name); err == nil && isZip(name, info) {
-		return copyFile(name, w)
-	}
 	s, err := Open(name)
 	if err != nil {
 		return err
 	}
 	s.Dialect = dialect
+	return s.Pack(w)
+}
+
+// Pack is the function of that name for a source that is open. It also packs what the processes use of its task packages.
+func (s Source) Pack(w io.Writer) error {
+	if s.isZip && !s.hasPackages {
+		return copyFile(s.Name, w)
+	}
 	units, err := s.Compile()
 	if err != nil {
 		return err

@@ -18,6 +18,8 @@ import (
 
 // Source is the processes at or below a path of a file system, from anywhere in which they may import.
 type Source struct {
+	// Name is the path that Open was given.
+	Name string
 	FS   fs.FS
 	Path string
 	// Dialect, if it is not empty, takes the place of recognising the dialect of each BPEL process.
@@ -27,6 +29,8 @@ type Source struct {
 	compiled func() ([]Unit, error)
 	// maxRead, if not zero, bounds the bytes that the processes read together. Each keeps its own copy of an import.
 	maxRead int64
+	// isZip means that Name is a zip, and hasPackages that OpenAll has added task packages.
+	isZip, hasPackages bool
 }
 
 // Open opens a path of the command line. Its processes may import files outside their folder; those of a zip may not.
@@ -48,7 +52,7 @@ func Open(name string) (Source, error) {
 		relative, _ := filepath.Rel(absolute, filepath.Join(root, filepath.FromSlash(file)))
 		return filepath.Join(name, relative)
 	}
-	return Source{FS: os.DirFS(root), Path: inside, shown: shown}, nil
+	return Source{Name: name, FS: os.DirFS(root), Path: inside, shown: shown}, nil
 }
 
 // Show returns a path of the file system as the user knows it.
@@ -129,6 +133,9 @@ func (s Source) Compile() ([]Unit, error) {
 	})
 	if err == nil && len(units) == 0 {
 		err = fmt.Errorf("%s has no .bpel file and no jPDL or XPDL process; an archive in it must be named by itself", s.Show(s.Path))
+		if s.isTaskPackage() {
+			err = fmt.Errorf("%s is a task package, and has no process; name it together with the process that uses it", s.Show(s.Path))
+		}
 		if library {
 			err = fmt.Errorf("%s: %w", s.Show(s.Path), ErrOnlyDeclarations)
 		}

@@ -132,6 +132,8 @@ func openZip(name string) (Source, error) {
 	if err != nil {
 		return Source{}, fmt.Errorf("%s: %w", name, err)
 	}
+	s.Name = name
+	s.isZip = true
 	s.shown = func(file string) string { return filepath.Join(name, file) }
 	return s, nil
 }

@@ -110,9 +110,9 @@ var Grammar = map[string]Production{
 	"while":             activityOf("", "condition ACTIVITY"),
 
 	"run:go":    activityOf("function", ""),
-	"run:task":  activityOf("inputVariable? outputVariable?", "run:title? run:owner? run:groups? run:priority? run:for? run:until?"),
+	"run:task":  activityOf("inputVariable? outputVariable?", "run:title? run:owner? run:users? run:groups? run:excluded* run:priority? run:for? run:until?"),
 	"run:title": expression, "run:owner": expression, "run:groups": expression, "run:priority": expression,
-	"run:for": expression, "run:until": expression,
+	"run:for": expression, "run:until": expression, "run:users": expression, "run:excluded": expression,
 	"run:search": {Attributes: "name expressionLanguage?", Text: true},
 }
 

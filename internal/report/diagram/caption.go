@@ -81,6 +81,9 @@ func captionOf(activity model.Activity) caption {
 		c.detail = a.Function
 	case *model.Task:
 		c.kind = "task"
+		if a.IsNotification {
+			c.detail = "notification"
+		}
 	}
 	return c
 }

@@ -46,6 +46,8 @@ func (d *Deriver) task(at place) {
 		d.move(at, InProgress)
 	case kernel.TaskCompleted:
 		d.move(at, Succeeded)
+	case kernel.TaskSkipped:
+		d.move(at, Obsolete)
 	case kernel.TaskFailed:
 		d.move(at, Failed)
 	default:

@@ -23,23 +23,23 @@ type Report struct {
 // The dialect is as in source.Source. The function isBound tells whether the settings bind a class or an application.
 func Paths(paths []string, dialect string, isBound func(name string) bool) (*Report, error) {
 	r := &Report{unbound: map[string][]string{}, seen: map[bpel.Diagnostic]bool{}}
-	for _, path := range paths {
-		if err := r.addPath(path, dialect, isBound); err != nil {
+	sources, err := source.OpenAll(paths)
+	if err != nil {
+		return nil, err
+	}
+	for _, files := range sources {
+		if err := r.addSource(files, dialect, isBound); err != nil {
 			return nil, err
 		}
 	}
 	return r, nil
 }
 
-func (r *Report) addPath(path, dialect string, isBound func(name string) bool) error {
-	files, err := source.Open(path)
-	if err != nil {
-		return err
-	}
+func (r *Report) addSource(files source.Source, dialect string, isBound func(name string) bool) error {
 	files.Dialect = dialect
 	units, err := files.Compile()
 	if errors.Is(err, source.ErrOnlyDeclarations) {
-		r.Verdicts = append(r.Verdicts, declarationsOnly(path))
+		r.Verdicts = append(r.Verdicts, declarationsOnly(files.Name))
 	} else if err != nil {
 		return err
 	}

@@ -58,11 +58,11 @@ func replaces(incoming, stored bpelrun.Process) bool {
 
 // processesIn returns the names and the partner links of the processes at some paths, if all of them compile.
 func processesIn(paths []string, dialect string) (processes []bpelrun.Process, compiled bool) {
-	for _, path := range paths {
-		files, err := source.Open(path)
-		if err != nil {
-			return nil, false
-		}
+	sources, err := source.OpenAll(paths)
+	if err != nil {
+		return nil, false
+	}
+	for _, files := range sources {
 		files.Dialect = dialect
 		units, err := files.Compile()
 		isFatal := func(d bpel.Diagnostic) bool { return d.Fatal }

@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"os"
 	"sync"
 
 	"github.com/bpelrun/bpelrun/internal/lang/source"
@@ -17,12 +18,19 @@ type compiled struct {
 func (s *Scenario) sources() ([]source.Source, error) {
 	c := &s.compiled
 	c.once.Do(func() {
+		var paths []string
 		for _, d := range s.deploy {
-			opened, err := source.Open(d.path)
-			if err != nil {
+			if _, err := os.Stat(d.path); err != nil {
 				c.err = d.at.errorf("cannot deploy: %w", err)
 				return
 			}
+			paths = append(paths, d.path)
+		}
+		sources, err := source.OpenAll(paths)
+		if err != nil {
+			c.err = s.deploy[0].at.errorf("cannot deploy: %w", err)
+		}
+		for _, opened := range sources {
 			opened.Dialect = s.dialect
 			c.sources = append(c.sources, opened.Once())
 		}

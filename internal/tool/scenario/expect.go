@@ -26,6 +26,13 @@ func (e *expectation) start(p *player) (func(), error) {
 		}
 		p.checkCount("open tasks", e.tasks, len(tasks))
 	}
+	if e.notifications != nil {
+		notifications, err := p.notifications()
+		if err != nil {
+			return nil, err
+		}
+		p.checkCount("notifications", e.notifications, len(notifications))
+	}
 	if e.deadLetters != nil {
 		messages, err := all(func(paging queries.Paging) (api.Page[api.Message], error) {
 			return queries.Of(p.engine).Messages(p.ctx, queries.MessageFilter{}, paging)

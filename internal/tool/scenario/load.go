@@ -167,16 +167,18 @@ func (r *reader) post(v *value) *post {
 }
 
 func (r *reader) task(v *value) *taskAction {
-	r.keys(v, "a task step", "task", "user", "complete", "claim", "start", "release", "reassign", "fail", "expect")
+	r.keys(v, "a task step", "task", "user", "complete", "claim", "start", "release", "reassign", "fail", "skip", "dismiss", "expect")
 	selector := v.get("task")
 	r.keys(selector, `"task"`, "name", "owner", "group", "title", "input")
-	verb := r.oneOf(v, "complete", "claim", "start", "release", "reassign", "fail")
+	verb := r.oneOf(v, "complete", "claim", "start", "release", "reassign", "fail", "skip", "dismiss")
 	if verb == "" {
-		r.fail(v.at, "a task step needs one of: complete, claim, start, release, reassign, fail")
+		r.fail(v.at, "a task step needs one of: complete, claim, start, release, reassign, fail, skip, dismiss")
 	}
 	r.scalar(v, "claim", "true")
 	r.scalar(v, "start", "true")
 	r.scalar(v, "release", "true")
+	r.scalar(v, "skip", "true")
+	r.scalar(v, "dismiss", "true")
 	return &taskAction{
 		at: v.at, selector: selector, name: r.scalar(selector, "name"), owner: r.scalar(selector, "owner"),
 		group: r.scalar(selector, "group"), title: r.scalar(selector, "title"), input: selector.get("input"),
@@ -231,7 +233,7 @@ func (r *reader) outcome(v *value) *outcome {
 }
 
 func (r *reader) expectation(v *value) *expectation {
-	r.keys(v, "an expect step", append([]string{"request", "instances", "calls", "tasks", "deadLetters", "incidents"}, outcomeKeys...)...)
+	r.keys(v, "an expect step", append([]string{"request", "instances", "calls", "tasks", "deadLetters", "incidents", "notifications"}, outcomeKeys...)...)
 	if len(v.fields) == 0 {
 		r.fail(v.at, "nothing is expected")
 	}
@@ -242,7 +244,7 @@ func (r *reader) expectation(v *value) *expectation {
 	read := &expectation{
 		instanceList: v.get("instances"), calls: r.fields(v.get("calls"), `"calls"`),
 		tasks: r.count(v.get("tasks"), "tasks", 0), deadLetters: r.count(v.get("deadLetters"), "deadLetters", 0),
-		incidents: r.count(v.get("incidents"), "incidents", 0),
+		incidents: r.count(v.get("incidents"), "incidents", 0), notifications: r.count(v.get("notifications"), "notifications", 0),
 	}
 	if name := r.text(v, "request"); name != "" {
 		read.request = r.named[name]

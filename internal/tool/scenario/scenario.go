@@ -135,10 +135,10 @@ type expectation struct {
 	request *post
 	outcome *outcome
 	// instanceList is nil if nothing is said about instances.
-	instanceList                  *value
-	instances                     []instanceExpectation
-	calls                         []field
-	tasks, deadLetters, incidents *count
+	instanceList                                 *value
+	instances                                    []instanceExpectation
+	calls                                        []field
+	tasks, notifications, deadLetters, incidents *count
 }
 
 type instanceExpectation struct {

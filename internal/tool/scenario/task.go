@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bpelrun/bpelrun/internal/engine/commands"
 	"github.com/bpelrun/bpelrun/internal/engine/queries"
 	"github.com/bpelrun/bpelrun/internal/web/api"
 )
@@ -16,12 +17,22 @@ func (p *player) openTasks() ([]api.Task, error) {
 	})
 }
 
+func (p *player) notifications() ([]api.Task, error) {
+	return all(func(paging queries.Paging) (api.Page[api.Task], error) {
+		return queries.Of(p.engine).NotificationsFor(p.ctx, nil, queries.TaskFilter{}, paging)
+	})
+}
+
 func (s *taskAction) start(p *player) (func(), error) { return p.startAlone(s) }
 
 func (s *taskAction) prepare(p *player) (submit, check func(), err error) {
 	label := fmt.Sprintf("%s task %s", s.action.Verb, s.selector)
 	p.announce(s.at, label+s.particulars())
-	tasks, err := p.openTasks()
+	candidates := p.openTasks
+	if s.action.Verb == commands.Dismiss {
+		candidates = p.notifications
+	}
+	tasks, err := candidates()
 	if err != nil {
 		return nil, nil, err
 	}

@@ -116,3 +116,13 @@ func (accounts Accounts) Find(secret string) *Account {
 	}
 	return found
 }
+
+// GroupsOf returns the groups that the tokens of a name have.
+func (accounts Accounts) GroupsOf(name string) (groups []string) {
+	for _, account := range accounts {
+		if account.Name == name {
+			groups = append(groups, account.Groups...)
+		}
+	}
+	return groups
+}

@@ -170,7 +170,13 @@ type Event struct {
 	Version int `json:"version"`
 }
 
-// Task is an open human task.
+// People are users and groups, by their names.
+type People struct {
+	Users  []string `json:"users,omitempty"`
+	Groups []string `json:"groups,omitempty"`
+}
+
+// Task is an open human task, or a notification.
 type Task struct {
 	ID       string          `json:"id"`
 	Instance string          `json:"instance"`
@@ -190,6 +196,16 @@ type Task struct {
 	Schema   json.RawMessage `json:"outputSchema,omitempty"` // JSON Schema
 	// Search has the business values by which the instance can be found, by their names.
 	Search map[string]string `json:"search,omitempty"`
+
+	// Users may claim it, as may the members of Groups. Of a notification, both are the recipients.
+	Users []string `json:"users,omitempty"`
+	// Unassigned means that it is for nobody until an administrator reassigns it.
+	Unassigned     bool   `json:"unassigned,omitempty"`
+	Excluded       People `json:"excluded,omitzero"`
+	Administrators People `json:"administrators,omitzero"`
+	Skippable      bool   `json:"skippable,omitempty"`
+	// Notification means that nobody waits for it, and that it can only be dismissed.
+	Notification bool `json:"notification,omitempty"`
 }
 
 // The values of Receipt.Status.

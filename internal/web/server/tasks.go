@@ -45,6 +45,9 @@ func (s *server) tasks(c *call) (api.Page[api.Task], error) {
 	if q.is("mine") {
 		worker = c.worker()
 	}
+	if q.is("notifications") {
+		return s.queries.NotificationsFor(c.ctx(), worker, filter, q.paging())
+	}
 	return s.queries.TasksFor(c.ctx(), worker, filter, q.paging())
 }
 
@@ -60,6 +63,9 @@ func (s *server) act(verb commands.TaskVerb) handler {
 			return err
 		}
 		action := commands.TaskAction{Verb: verb, By: c.worker(), User: user, To: q.Get("to"), Reason: q.Get("reason")}
+		if action.By != nil {
+			action.GroupsOf = s.Accounts.GroupsOf
+		}
 		output, err := s.readContent(c)
 		if err != nil {
 			return err

@@ -13,6 +13,7 @@ import (
 	"github.com/bpelrun/bpelrun/internal/lang/dialect/ode"
 	"github.com/bpelrun/bpelrun/internal/lang/dialect/openesb"
 	"github.com/bpelrun/bpelrun/internal/lang/dialect/oracle"
+	"github.com/bpelrun/bpelrun/internal/lang/dialect/people"
 )
 
 // dialects are asked in this order whether they recognise a project.
@@ -23,6 +24,7 @@ var dialects = []*dialect.Dialect{
 	&openesb.Dialect,
 	&oracle.Dialect,
 	&ibm.Dialect,
+	&people.Dialect,
 }
 
 // Names returns what a user may give as the dialect.
@@ -59,17 +61,19 @@ func Language(edition dialect.Edition, namespace string) *dialect.Dialect {
 
 // Choice is the dialects of one process.
 type Choice struct {
-	// Language and Engine are nil where the process follows the standard.
-	Language, Engine *dialect.Dialect
+	// They are nil where the process follows the standard.
+	Language, Engine, Extension *dialect.Dialect
 }
 
 // Choose finds the dialects of a process. The language always follows from its namespace. A name, if one is given, takes
-// the place of recognising the engine; that of a language says that there is none.
+// the place of recognising the engine; that of a language says that there is none. An extension always
+// follows from its use, so its name changes nothing.
 func Choose(p *dialect.Project, name string) Choice {
 	choice := Choice{Language: Language(p.Edition, p.File.Root.NamespaceURI)}
+	choice.Extension = first(p.Edition, func(d *dialect.Dialect) bool { return d.IsUsed != nil && d.IsUsed(p) })
 	named := first(p.Edition, func(d *dialect.Dialect) bool { return d.Name == name })
 	switch {
-	case name == "":
+	case name == "" || (named != nil && named.IsUsed != nil):
 		choice.Engine = first(p.Edition, func(d *dialect.Dialect) bool { return d.Recognizes != nil && d.Recognizes(p) })
 	case name == dialect.Standard:
 	case named == nil:
@@ -95,7 +99,7 @@ func (c Choice) Read(p *dialect.Project) {
 }
 
 func (c Choice) all() []*dialect.Dialect {
-	return slices.DeleteFunc([]*dialect.Dialect{c.Language, c.Engine}, func(d *dialect.Dialect) bool { return d == nil })
+	return slices.DeleteFunc([]*dialect.Dialect{c.Language, c.Engine, c.Extension}, func(d *dialect.Dialect) bool { return d == nil })
 }
 
 // Names returns those of the chosen dialects, the language first.

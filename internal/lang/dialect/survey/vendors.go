@@ -12,7 +12,7 @@ var vendorNamespaces = map[string][]string{
 	"Oracle":  {"http://schemas.oracle.com/", "http://www.oracle.com/XSL/", "http://xmlns.oracle.com/bpel/", "http://xmlns.oracle.com/pcbpel/"},
 	"IBM":     {"http://www.ibm.com/xmlns/prod/websphere/"},
 	"OpenESB": {"http://www.sun.com/wsbpel/", "http://schemas.sun.com/jbi/"},
-	"WSO2":    {"http://docs.oasis-open.org/ns/bpel4people/", "http://ode.apache.org/extensions/e4x"},
+	"WSO2":    {"http://ode.apache.org/extensions/e4x"},
 }
 
 // dialectOf names the dialect that has a vendor's habits, if there is one.
@@ -53,7 +53,7 @@ func (f feature) harmless() feature { return feature{f.code, f.what, f.instead, 
 // vendorFeatures is keyed by the local name of an element or attribute. Vendors' names do not clash.
 var vendorFeatures = map[string]feature{
 	"exec": embeddedCode, "script": embeddedCode, "javaCode": embeddedCode, "javaGlobals": embeddedCode.harmless(), "snippet": embeddedCode, "Expression": embeddedCode,
-	"task": humanTask, "staff": humanTask, "adminTask": humanTask.harmless(), "activityAdminTask": humanTask.harmless(), "peopleActivity": humanTask,
+	"task": humanTask, "staff": humanTask, "adminTask": humanTask.harmless(), "activityAdminTask": humanTask.harmless(),
 
 	"append": privateAssign, "insertBefore": privateAssign, "insertAfter": privateAssign, "remove": privateAssign,
 	"rename": privateAssign, "copyList": privateAssign,

@@ -29,13 +29,25 @@ function graphOutput({ input, outputSchema, outputExample }) {
   };
 }
 
+const names = ({ users = [], groups = [] } = {}) => [...users, ...groups].join(", ") || undefined;
+
+const includesMe = ({ users = [], groups = [] } = {}) => users.includes(me.name) || groups.some((group) => me.groups?.includes(group));
+
+/** Whether the user may work on a task. In a graph, a group may also be the name of a user. */
+function isForMe(task) {
+  if (!me.name) return true;
+  if (includesMe(task.excluded) || task.unassigned) return false;
+  if (task.owner) return task.owner === me.name;
+  return !names(task) || includesMe(task) || (isGraph(task) && task.groups.includes(me.name));
+}
+
 export function taskPage(id) {
   const address = path`v1/tasks/${id}`;
   const act = (verb, options) => call("POST", `${address}/${verb}`, options);
   let form;
 
-  function leave(notice) {
-    location.hash = "#/tasks";
+  function leave(notice, list = "#/tasks") {
+    location.hash = list;
     return notice;
   }
 
@@ -48,22 +60,24 @@ export function taskPage(id) {
     submit: (fields) => act(verb, { query: { [name]: fields[name].value } }).then(done),
   }));
 
-  function actions({ owner, started }) {
+  function actions(task) {
+    const { owner, started } = task;
+    if (task.notification) return action("Dismiss", () => act("dismiss").then(() => leave("The notification is dismissed.", "#/tasks?notifications=true")));
     const claimed = () => "The task is claimed.";
     // Without tokens the server lets anybody do anything, and knows nobody's name.
-    const mayMove = can("admin") || owner === me.name;
+    const mayMove = can("admin") || owner === me.name || (includesMe(task.administrators) && !includesMe(task.excluded));
+    const mayWork = isForMe(task);
     return [
-      !owner && (me.name
+      !owner && mayWork && (me.name
         ? action("Claim", () => act("claim").then(claimed))
         : asking("Claim", "claim", { name: "user", label: "Your name", required: true }, claimed)),
-      !started && isForMe(owner) && action("Start", () => act("start").then(() => "The task is started.")),
+      !started && mayWork && action("Start", () => act("start").then(() => "The task is started.")),
       owner && mayMove && action("Release", () => act("release").then(() => "The task is released.")),
       mayMove && asking("Reassign", "reassign", { name: "to", label: "New owner", required: true }, () => leave("The task is reassigned.")),
-      isForMe(owner) && asking("Fail", "fail", { name: "reason", label: "Reason", danger: true }, () => leave("The task has failed.")),
+      task.skippable && (mayWork || mayMove) && action("Skip", () => act("skip").then(() => leave("The task is skipped."))),
+      mayWork && asking("Fail", "fail", { name: "reason", label: "Reason", danger: true }, () => leave("The task has failed.")),
     ];
   }
-
-  const isForMe = (owner) => !me.name || !owner || owner === me.name;
 
   function completion(task) {
     const output = isGraph(task) ? graphOutput(task) : editor({ name: "Output", schema: task.outputSchema, example: task.outputExample });
@@ -82,8 +96,11 @@ export function taskPage(id) {
       facts({
         Process: processLink(task.process),
         Instance: instanceLink(task.instance),
-        Owner: task.owner || "nobody",
+        Owner: task.notification ? undefined : task.owner || (task.unassigned ? "nobody, until an administrator reassigns it" : "nobody"),
+        Users: task.users?.join(", "),
         Groups: task.groups?.join(", "),
+        Excluded: names(task.excluded),
+        Administrators: names(task.administrators),
         Priority: String(task.priority),
         Created: when(task.created),
         Started: task.started && when(task.started),
@@ -91,7 +108,7 @@ export function taskPage(id) {
       }),
       h("div.columns",
         panel("Input", {}, h("div.padded", readable(isGraph(task) ? task.input.variables : task.input))),
-        can("tasks") && isForMe(task.owner) && panel("Output", {}, h("div.padded", (form ??= completion(task))))),
+        can("tasks") && !task.notification && isForMe(task) && panel("Output", {}, h("div.padded", (form ??= completion(task))))),
     ],
   };
 }

@@ -15,6 +15,7 @@ export const tasksPage = (values) => listPage({
     { name: "owner", label: "Owner" },
     { name: "group", label: "Group" },
     { name: "instance", label: "Instance" },
+    { name: "notifications", label: "Show", options: { "": "Tasks", true: "Notifications" } },
     // Without the role read, the server lists only the caller's tasks anyway.
     ...(me.name && can("read") ? [{ name: "mine", label: "For", options: { true: "me" } }] : []),
   ],
@@ -24,7 +25,7 @@ export const tasksPage = (values) => listPage({
     Process: (t) => processLink(t.process),
     "Search values": searchColumn(items),
     Owner: (t) => t.owner,
-    Groups: (t) => t.groups?.join(", "),
+    "Offered to": (t) => [...t.users ?? [], ...t.groups ?? []].join(", "),
     Priority: (t) => t.priority,
     Created: (t) => when(t.created),
     Due: (t) => t.due && when(t.due),
