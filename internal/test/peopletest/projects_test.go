@@ -195,3 +195,20 @@ func TestCheckNamesTheDialectAndAMissingPackage(t *testing.T) {
 	_, err = check.Paths([]string{dir + "/task"}, "", nil)
 	refused(t, err, "is a task package")
 }
+
+func TestTheAddressOfATaskLinkDoesNotMatter(t *testing.T) {
+	dir, _ := expected(t, "apim-application")
+	findings, err := bpelrun.Check(dir)
+	must(t, err)
+	mentions := func(link string) bool {
+		return slices.ContainsFunc(findings, func(d bpel.Diagnostic) bool { return strings.Contains(d.Message, link) })
+	}
+	equal(t, mentions("AAPL"), false)
+	equal(t, mentions("CBPL"), true)
+}
+
+func TestTwoPackagesMustNotPublishOnePort(t *testing.T) {
+	dir, _ := expected(t, "claims")
+	_, err := open(t, t.TempDir(), bpelrun.Options{}).DeployPath(t.Context(), dir+"/process", dir+"/task", dir+"-deadline/task")
+	refused(t, err, "deploy only one of them")
+}

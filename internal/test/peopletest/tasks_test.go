@@ -156,8 +156,9 @@ func TestNotificationsOutlastTheirInstanceUntilItIsDeleted(t *testing.T) {
 	equal(t, len(r.notifications()), 3)
 	must(t, r.DismissNotification(ctx, id, "bob"))
 	equal(t, len(r.notifications()), 2)
+	id = r.notifications()[0].ID
 	r.Advance(2 * time.Hour)
-	refused(t, r.DismissNotification(ctx, fmt.Sprint(id[:strings.Index(id, "-")], "-0"), ""), "no notification")
+	refused(t, r.DismissNotification(ctx, id, ""), "no notification")
 	equal(t, len(r.notifications()), 0)
 }
 
@@ -167,5 +168,44 @@ func TestTheNumbersOfActivities(t *testing.T) {
 	if compiled == nil {
 		t.Fatal(diagnostics)
 	}
-	equal(t, fmt.Sprint(slices.Sorted(maps.Keys(compiled.Tree().Activities))), "NUMBERS")
+	equal(t, fmt.Sprint(slices.Sorted(maps.Keys(compiled.Tree().Activities))), "[2 80 82 88 162]")
+}
+
+func TestRetryOpensAFailedOrExpiredTaskAnew(t *testing.T) {
+	r := start(t, process(local, `<scope run:onFault="incident">`+activity(`inputVariable="in" outputVariable="out"`,
+		`<b4p:localTask reference="t:Decide"/><b4p:scheduledActions><b4p:expiration><b4p:for>P1D</b4p:for></b4p:expiration></b4p:scheduledActions>`)+`</scope>`))
+	retry := func() {
+		equal(t, len(r.tasks()), 0)
+		for incident, err := range r.Incidents(t.Context()) {
+			must(t, err)
+			must(t, r.Resolve(t.Context(), incident.ID, bpelrun.Retry))
+		}
+	}
+	r.Advance(12 * time.Hour)
+	must(t, r.FailTask(t.Context(), r.task().ID, "ann", "no"))
+	retry()
+	r.Advance(23 * time.Hour)
+	r.task()
+	r.Advance(time.Hour)
+	retry()
+	must(t, r.complete("ann"))
+	equal(t, r.Inspect(r.id).State, bpelrun.Completed)
+}
+
+func TestACompensationHandlerKnowsWhoCompletedItsTask(t *testing.T) {
+	r := start(t, process("", `<scope><faultHandlers><catchAll><compensate/></catchAll></faultHandlers><sequence><scope><compensationHandler>`+
+		note("run:completedBy('T')")+`</compensationHandler>`+inline("T", roles("potentialOwners", "'ann'"))+`</scope><throw faultName="t:no"/></sequence></scope>`))
+	must(t, r.complete("ann"))
+	equal(t, r.variable("text"), `"ann"`)
+}
+
+func TestAThousandTasksEscalate(t *testing.T) {
+	r := start(t, process(local, `<forEach counterName="i" parallel="yes"><startCounterValue>1</startCounterValue><finalCounterValue>1000</finalCounterValue><scope>`+
+		withDeadlines+`</scope></forEach>`))
+	r.Advance(time.Hour)
+	equal(t, len(r.notifications()), 1000)
+	must(t, r.Cancel(t.Context(), r.id))
+	r.Advance(time.Hour)
+	equal(t, len(r.tasks()), 0)
+	equal(t, len(r.notifications()), 1000)
 }

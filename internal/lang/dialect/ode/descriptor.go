@@ -278,6 +278,9 @@ func (r *reader) applyUse(use *xmltree.Node) {
 }
 
 func (r *reader) applyService(s service) {
+	if !s.provided() && r.onlyOpensTasks(s.link()) {
+		return
+	}
 	for e := range xmltree.Elements(s.element) {
 		if e.Data == "endpoint" {
 			r.applyReference(s, e)

@@ -4,6 +4,8 @@ import (
 	"encoding/xml"
 
 	"github.com/bpelrun/bpelrun/internal/lang/dialect"
+	"github.com/bpelrun/bpelrun/internal/lang/model"
+	"github.com/bpelrun/bpelrun/internal/lang/syntax"
 )
 
 // InvokedPort returns the service and the port that a process's descriptor names for the calls on a partner link. The service
@@ -21,4 +23,19 @@ func InvokedPort(p *dialect.Project, link string) (service xml.Name, port string
 		}
 	}
 	return service, ""
+}
+
+// onlyOpensTasks tells whether a partner link leads to tasks and is never invoked, so that its address does not matter.
+func (r *reader) onlyOpensTasks(link string) bool {
+	for _, activity := range r.process.Activities {
+		if a, isInvoke := activity.(*model.Invoke); isInvoke && a.PartnerLink != nil && a.PartnerLink.Name == link {
+			return false
+		}
+	}
+	for _, task := range r.Tasks {
+		if task != nil && syntax.Attr(task.Request, "partnerLink") == link {
+			return true
+		}
+	}
+	return false
 }

@@ -39,6 +39,7 @@ func read(p *dialect.Project) {
 		p.Habits.BareCatchTakesAll = true
 		p.Habits.UndeclaredFaultsAreFailures = true
 		syntax.EachElement(p.File.Root, r.readAttributes)
+		syntax.EachElement(p.File.Root, r.dropPartlessInitialValue)
 	}
 	r.descriptor = r.findEntry()
 	if r.descriptor != nil {

@@ -56,7 +56,7 @@ var peopleFunctions = map[string]signature{
 // taskFunctions are those of WS-HumanTask, which ask about the task in whose definition they stand unless they name another.
 var taskFunctions = map[string]signature{
 	"getInput":                  {least: 1, most: 2, run: getInput},
-	"getActualOwner":            ofCurrentTask(actualOwner),
+	"getActualOwner":            {most: 1, namesTask: true, run: ofCurrentTask(actualOwner).run},
 	"getPotentialOwners":        ofCurrentTask(potentialOwners),
 	"getExcludedOwners":         ofCurrentTask(excludedOwners),
 	"getBusinessAdministrators": ofCurrentTask(administrators),
