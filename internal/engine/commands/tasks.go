@@ -111,7 +111,8 @@ func (t openTask) act(a TaskAction) (kernel.Turn, error) {
 func (t openTask) change(a TaskAction) (turn kernel.Turn, err error) {
 	in, before := t.tx.Instance(), *t.frame.Task
 	belongsToOther := a.User != "" && before.Owner != "" && before.Owner != a.User
-	if belongsToOther && a.Verb != Reassign && !(a.Verb.isAdministrative() && t.administers(a)) {
+	mayTakeAway := a.Verb == Reassign || (a.Verb.isAdministrative() && t.administers(a))
+	if belongsToOther && !mayTakeAway {
 		return turn, errkind.TaskTaken.Errorf("the task belongs to %q, not to %q; reassign it first", before.Owner, a.User)
 	}
 	if err := t.checkRules(a); err != nil {

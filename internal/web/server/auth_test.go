@@ -21,7 +21,7 @@ var rights = map[string]string{
 	"send read":                       `GET /soap/*/*, GET /v1/processes, GET /v1/processes/*`,
 	"tasks read":                      `GET /v1/tasks, GET /v1/tasks/*`,
 	"tasks": `POST /v1/tasks/*/claim, POST /v1/tasks/*/release, POST /v1/tasks/*/reassign, POST /v1/tasks/*/complete,
-		POST /v1/tasks/*/start, POST /v1/tasks/*/fail`,
+		POST /v1/tasks/*/start, POST /v1/tasks/*/fail, POST /v1/tasks/*/skip, POST /v1/tasks/*/dismiss`,
 	"read": `GET /metrics, GET /v1/deployments, GET /v1/processes/*/diagram, GET /v1/instances, GET /v1/instances/*,
 		GET /v1/instances/*/history, GET /v1/instances/*/lanes, GET /v1/instances/*/variables/*, GET /v1/incidents,
 		GET /v1/messages, GET /v1/messages/*, GET /v1/events, GET /v1/processes/*/times, GET /v1/bulk/*`,

@@ -1,6 +1,7 @@
 package server_test
 
 import (
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -33,6 +34,7 @@ func TestEveryOperation(t *testing.T) {
 	d.tourInstance()
 	d.tourIncidents()
 	d.tourTasks()
+	d.tourNotifications()
 	d.tourTokens()
 	d.tourRepairs()
 	d.get("/v1/events").want(200, "Closed.Completed.Failed")
@@ -143,4 +145,18 @@ func (d *desk) tourFile() {
 	if sizes := decode[api.Compaction](d.post("/v1/compaction", "").want(200)); sizes.Before == 0 || sizes.After == 0 {
 		d.t.Errorf("the sizes are %+v", sizes)
 	}
+}
+
+func (d *desk) tourNotifications() {
+	const task = `<extensionActivity><peopleActivity xmlns="http://docs.oasis-open.org/ns/bpel4people/bpel4people/200803" isSkipable="yes">%s</peopleActivity></extensionActivity>`
+	d.upload(proctest.Named("N", "<sequence>"+proctest.Begin+fmt.Sprintf(task, `<task name="Decide"/>`)+fmt.Sprintf(task, `<notification name="Decided"/>`)+"</sequence>")).want(200)
+	d.post(operation("N", "begin"), `{"id":"n"}`).want(202)
+	first := func(query string) string {
+		return "/v1/tasks/" + decode[api.Page[api.Task]](d.get("/v1/tasks?process=N" + query).want(200)).Items[0].ID
+	}
+	d.post(first("")+"/skip", "").want(204)
+	notification := first("&notifications=true")
+	d.get(notification).want(200, `"notification":true`)
+	d.post(notification+"/dismiss", "").want(204)
+	d.get(notification).want(404)
 }
