@@ -122,7 +122,7 @@ func (env *environment) contextOf(call *model.Call) function.Context {
 	r := env.run
 	context := function.Context{
 		Process: r.process.Name, Properties: r.process.Properties, Instance: r.in.ID.String(), Now: r.in.Now, Prefixes: call.Prefixes,
-		Account: r.account,
+		Account: r.account, Tasks: env,
 	}
 	if !r.isSearch {
 		context.Numbers = r.in

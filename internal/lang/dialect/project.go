@@ -64,6 +64,8 @@ type Project struct {
 	Subprocesses map[*xmltree.Node]bool
 	// References has the <variable> elements that only give another name to a variable around their scope, with its name there.
 	References map[*xmltree.Node]string
+	// Tasks has the tasks that the dialects define, by their elements; see DefineTask.
+	Tasks map[*xmltree.Node]*Task
 	// Named has the WSDL files that a descriptor names. Only a language without imports reads them.
 	Named []NamedFile
 	// Lacking, if it is set, returns a further file that a process needs beside those that it has, or nil.

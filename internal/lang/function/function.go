@@ -22,6 +22,8 @@ type Library struct {
 	Has func(name string) bool
 	// Variables is keyed by local name. A variable is a function without arguments.
 	Variables map[string]Function
+	// NamesTask, if it is set, tells whether the first argument of a function is the name of a task.
+	NamesTask func(name string) bool
 }
 
 // ErrUnknown says that a library lacks a function, which an embedding program may still bind.
@@ -63,6 +65,7 @@ type Context struct {
 	Numbers Numbers
 	// Faults is nil in a search too.
 	Faults Faults
+	Tasks   Tasks
 	// Prefixes is an element at which the prefixes of the expression are in scope.
 	Prefixes *xmltree.Node
 	// Account pays for the call, and ends it with a panic if it passes a limit.
