@@ -13,10 +13,10 @@ import (
 	"github.com/bpelrun/bpelrun/internal/engine"
 	"github.com/bpelrun/bpelrun/internal/engine/addresses"
 	"github.com/bpelrun/bpelrun/internal/engine/retention"
-	"github.com/bpelrun/bpelrun/internal/graph/script"
 	"github.com/bpelrun/bpelrun/internal/lang/calendar"
 	"github.com/bpelrun/bpelrun/internal/lang/dialect/known"
 	"github.com/bpelrun/bpelrun/internal/lang/host"
+	"github.com/bpelrun/bpelrun/internal/lang/script/javascript"
 	"github.com/bpelrun/bpelrun/internal/limit/budget"
 	"github.com/bpelrun/bpelrun/internal/limit/memory"
 	"github.com/bpelrun/bpelrun/internal/report/telemetry"
@@ -96,7 +96,7 @@ func (o Options) graphSettings() (host.GraphSettings, error) {
 		Groups: adaptAll(o.GroupTypes, func(kind string) host.Group { return host.Group{Type: kind} }),
 	}
 	for class, text := range o.Scripts {
-		if _, err := script.CompileJavaScript(text); err != nil {
+		if _, err := javascript.Compile(text); err != nil {
 			return s, fmt.Errorf("the script for %s: %w", class, err)
 		}
 		if text == "" || o.Bindings[class] != nil {

@@ -41,7 +41,8 @@ type Options struct {
 	// PartnerHosts is where a redirect, or an address that a process assigns, may lead besides the hosts that its
 	// deployment and Addresses name. An entry is "host", "host:port" or "*.domain".
 	PartnerHosts []string
-	// Snippets and Functions must hold every name that a deployed version of a process uses.
+	// Snippets bind run:go and the Java in BPEL processes to Go, by "name" or "process/name". Scripts, Addresses and Partners
+	// can bind those names too. Each run:go that a deployed version uses must be bound, and each function be in Functions.
 	Snippets  map[string]Snippet
 	Functions map[xml.Name]Function
 

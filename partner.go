@@ -7,6 +7,7 @@ import (
 
 	"github.com/bpelrun/bpelrun/internal/kernel/message"
 	"github.com/bpelrun/bpelrun/internal/lang/host"
+	"github.com/bpelrun/bpelrun/internal/lang/outline"
 	"github.com/bpelrun/bpelrun/internal/partner"
 )
 
@@ -20,7 +21,8 @@ import (
 // error, and a panic, throws {urn:bpelrun}goFailure.
 //
 // Under the name of a jPDL class or an XPDL application it gets and returns the JSON that docs/jpdl.md gives for an HTTP
-// binding, and a Fault is an exception as it is from a [Binding].
+// binding, and a Fault is an exception as it is from a [Binding]. Under the name of a BPEL snippet it gets and returns the
+// JSON that docs/java.md gives.
 type Partner func(ctx context.Context, r Request) (Data, error)
 
 // Request is an invoke that has reached a [Partner].
@@ -62,7 +64,7 @@ func (p Partner) answer(ctx context.Context, r *partner.Request) (answer message
 	})
 	var fault *Fault
 	switch {
-	case errors.As(err, &fault) && r.Operation.Input.Plain != nil:
+	case errors.As(err, &fault) && r.Operation.Input.Plain != nil && r.Operation != outline.ExecuteSnippet:
 		answer.Body, err = Value(host.Reply{Failure: fault.exception()}).as(r.Operation.Output)
 	case errors.As(err, &fault):
 		answer.Fault, err = partnerFault(r, fault)

@@ -11,7 +11,8 @@ import (
 	"github.com/bpelrun/bpelrun/internal/xml/xmltree"
 )
 
-// Snippet is what <run:go function="NAME"/> calls. Its writes commit with the step, or on an error not at all.
+// Snippet is what <run:go function="NAME"/> calls, or what stands for embedded Java that is bound by that name. Its writes
+// commit with the step, or on an error not at all. For a Java condition or expression it sets the variable "return".
 //
 // It runs inside a step, which may be run again, so it must do no I/O and have no effect but on the variables; use a
 // [Partner] for the rest. A [Fault] as its error is thrown. Any other error, and a panic, throws {urn:bpelrun}goFailure.

@@ -43,6 +43,9 @@ func build[T any, P interface {
 }
 
 func (c *compiler) activity(parent *node, r role, e *element) model.Activity {
+	if source, isSnippet := c.Snippets[e]; isSnippet {
+		return c.embeddedSnippet(parent, r, e, source)
+	}
 	switch e.Data {
 	case "assign":
 		return build(c, parent, r, e, c.assign)

@@ -111,6 +111,7 @@ func (c *compiler) run(dialects known.Choice) {
 	c.loadImports(root)
 	c.buildProcess(root)
 	c.buildLogs()
+	c.finishCode()
 	if c.Habits.DefaultExchangesNest {
 		c.nestDefaultExchanges()
 	}

@@ -62,6 +62,11 @@ var (
 
 func (c *compiler) compileExpr(n *node, e *element, text string, u usage) *model.Expr {
 	x := &model.Expr{Text: xmltree.TrimSpace(text), Pos: c.File.Pos(e)}
+	b := &binder{compiler: c, node: n, element: e, usage: u, expr: x}
+	if language := c.LanguageOf(attr(e, "expressionLanguage")); language != nil && (u == asValue || u == asJoin) {
+		b.embeddedExpression(language)
+		return x
+	}
 	attribute := "expressionLanguage"
 	if u == asQuery {
 		attribute = "queryLanguage"
@@ -72,7 +77,6 @@ func (c *compiler) compileExpr(n *node, e *element, text string, u usage) *model
 		x.Broken = errLanguage
 		return x
 	}
-	b := &binder{compiler: c, node: n, element: e, usage: u, expr: x}
 	x.Broken = errEmpty
 	if x.Text != "" {
 		x.XPath, x.Broken = xpath.Compile(x.Text, xpath.Static{

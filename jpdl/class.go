@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/bpelrun/bpelrun/internal/graph"
-	"github.com/bpelrun/bpelrun/internal/graph/script"
+	"github.com/bpelrun/bpelrun/internal/lang/script"
 	"github.com/bpelrun/bpelrun/internal/xml/xmltree"
 )
 

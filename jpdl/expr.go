@@ -7,7 +7,7 @@ import (
 
 	"github.com/bpelrun/bpelrun/bpel"
 	"github.com/bpelrun/bpelrun/internal/graph"
-	"github.com/bpelrun/bpelrun/internal/graph/script"
+	"github.com/bpelrun/bpelrun/internal/lang/script"
 	"github.com/bpelrun/bpelrun/internal/xml/xmltree"
 )
 

@@ -32,6 +32,9 @@ func (r *run) env(f *kernel.Frame, e *model.Expr) *environment {
 }
 
 func (env *environment) eval(at xpath.Context) (xpath.Value, error) {
+	if code := env.expr.Code; code != nil {
+		return env.run.newWorkspace(env.frame, code).execute()
+	}
 	if env.expr.XPath == nil {
 		return nil, standardFault("subLanguageExecutionFault", "%q cannot be evaluated: %v", env.expr.Text, env.expr.Broken)
 	}
@@ -129,7 +132,11 @@ func parseFloat(text string) float64 {
 
 // eval evaluates an expression of an activity, and gives its value to use.
 func (r *run) eval(f *kernel.Frame, e *model.Expr, use func(xpath.Value)) error {
-	err := r.attempt(func() error {
+	attempt := r.attempt
+	if e.Code != nil { // It may write to variables.
+		attempt = r.atomically
+	}
+	err := attempt(func() error {
 		result, err := r.env(f, e).eval(xpath.Context{})
 		if err == nil {
 			use(result)

@@ -133,6 +133,8 @@ func writtenBy(activity model.Activity) (written []*model.Variable) {
 		stored = a.In.Payload
 	case *model.Invoke:
 		stored = a.Response
+	case *model.Snippet:
+		written = slices.Clone(a.Code.Writes)
 	case *model.Task:
 		stored.Variable = a.Output
 	}

@@ -106,6 +106,14 @@ func (m *mover) settleChangedWork(f *kernel.Frame, moving *movingFrame) {
 		m.Ask("changed "+label, "The instance waits for "+label+", whose partner link, operation or answer differs in the new version. "+
 			"If the call is withdrawn, the new activity makes its own, although the partner may have acted on the first.",
 			"withdraw", move.Wait)
+	case *model.Snippet:
+		isSameCode := old.Code.Name == moving.to.Activity.(*model.Snippet).Code.Name
+		if isSameCode || readState(f).Stop != nil {
+			return
+		}
+		m.Ask("changed "+label, "The instance waits for the binding of "+label+", which has another name in the new version. "+
+			"If the call is withdrawn, the new activity runs, although the binding may have acted on the call.",
+			"withdraw", move.Wait)
 	case *model.Task:
 		next := moving.to.Activity.(*model.Task)
 		before, after := m.Old.Process.ShapeOf, m.New.Process.ShapeOf

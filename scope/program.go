@@ -31,6 +31,7 @@ type program struct {
 	handlers   map[kernel.Node]handler        // by onEvent or onAlarm
 	events     map[kernel.Node]*model.OnEvent // by the scope inside
 	alarms     map[kernel.Node]xmltree.Pos
+	scripts    map[*model.Code]host.SnippetScript
 
 	matchings matchingCache
 }
@@ -40,7 +41,7 @@ type handler struct {
 	label string
 }
 
-// New makes a compiled process runnable. All its snippets and functions must be in the settings.
+// New makes a compiled process runnable. The code of each run:go, and all its functions, must be in the settings.
 func New(process *model.Process, settings host.Settings) host.Program {
 	settings.Identity = cmp.Or(settings.Identity, process.Name.Local)
 	p := &program{
@@ -48,6 +49,7 @@ func New(process *model.Process, settings host.Settings) host.Program {
 		handlers: map[kernel.Node]handler{}, events: map[kernel.Node]*model.OnEvent{}, alarms: map[kernel.Node]xmltree.Pos{},
 	}
 	p.indexInbound()
+	p.compileScripts()
 	for id, activity := range process.Activities {
 		if missing := int(id) + 1 - len(p.activities); missing > 0 {
 			p.activities = append(p.activities, make([]model.Activity, missing)...)

@@ -6,13 +6,13 @@ import (
 
 	"github.com/antchfx/xmlquery"
 
+	"github.com/bpelrun/bpelrun/internal/lang/model"
 	"github.com/bpelrun/bpelrun/internal/xml/xmltree"
 	"github.com/bpelrun/bpelrun/internal/xml/xpath"
 	"github.com/bpelrun/bpelrun/internal/xml/xsd"
 )
 
-// maxValueDepth keeps values well inside what can be read back, also from within an envelope.
-const maxValueDepth = xmltree.MaxDepth - 10
+const maxValueDepth = model.MaxValueDepth
 
 func textNode(text string) *xmltree.Node { return &xmltree.Node{Type: xmlquery.TextNode, Data: text} }
 

@@ -150,7 +150,7 @@ func (r *run) dispatch(f *kernel.Frame, activity model.Activity, first bool, ans
 	case *model.Compensate:
 		return r.compensate(f, a, first)
 	case *model.Snippet:
-		return r.snippet(f, a)
+		return r.snippet(f, a, answer)
 	case *model.Task:
 		return r.task(f, a, answer)
 	case *model.Exit:

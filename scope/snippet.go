@@ -1,146 +1,142 @@
 package scope
 
 import (
-	"encoding/xml"
+	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
-	"strings"
 
 	"github.com/bpelrun/bpelrun/internal/kernel"
 	"github.com/bpelrun/bpelrun/internal/kernel/message"
+	"github.com/bpelrun/bpelrun/internal/lang/host"
 	"github.com/bpelrun/bpelrun/internal/lang/model"
-	"github.com/bpelrun/bpelrun/internal/xml/wsdl"
+	"github.com/bpelrun/bpelrun/internal/lang/outline"
+	"github.com/bpelrun/bpelrun/internal/lang/payload"
 	"github.com/bpelrun/bpelrun/internal/xml/xmltree"
 	"github.com/bpelrun/bpelrun/internal/xml/xpath"
-	"github.com/bpelrun/bpelrun/internal/xml/xsd"
 )
 
-func (r *run) snippet(f *kernel.Frame, a *model.Snippet) error {
-	variables := &snippetVariables{run: r, frame: f, visible: a.Visible}
-	err := r.atomically(func() error {
-		err := callUserCode(a.Function, func() error { return r.settings.Snippets[a.Function](variables) })
-		if variables.stopped != nil {
-			panic(variables.stopped)
+// Code is a snippet, or an expression in a language other than XPath. What the settings bind to its name runs in its place.
+
+// compileScripts compiles the scripts that the settings have for the code of the process.
+func (p *program) compileScripts() {
+	p.scripts = map[*model.Code]host.SnippetScript{}
+	for _, code := range p.process.Code {
+		text := p.bindingOf(code).Script
+		if text == "" {
+			continue
 		}
-		return err
-	})
-	if err != nil {
-		return err
+		script, err := p.settings.CompileScript(text)
+		if err != nil { // The settings check their scripts, so this is only the last resort.
+			script = func(host.ScriptInput) (outline.SnippetReply, json.RawMessage, error) {
+				return outline.SnippetReply{}, nil, err
+			}
+		}
+		p.scripts[code] = script
 	}
-	return r.recordAndComplete(f, summarize(f, variables.written))
 }
 
-func (r *run) callFunction(call *model.Call, args []xpath.Value) (result xpath.Value, err error) {
-	r.account.Work(activityWork)
-	err = callUserCode(call.Name.Local, func() (err error) {
-		result, err = r.settings.Functions[call.Name](args)
-		return err
-	})
-	r.account.Allocate(goSize(result))
-	return result, err
+// bindingOf is asked each time that code runs, because a scenario binds its mocks after the deployment.
+func (p *program) bindingOf(code *model.Code) host.CodeBinding {
+	return p.settings.BindingOf(p.process.Outline, code.Need())
 }
 
-// goSize returns the bytes of a value that Go code has made, with the trees of its nodes.
-func goSize(v xpath.Value) (size int) {
-	switch v := v.(type) {
-	case xpath.String:
-		size = len(v)
-	case xpath.NodeSet:
-		for _, n := range v {
-			size += xmltree.Size(n.Tree)
-		}
-	}
-	return size
-}
-
-// callUserCode turns the error or panic of the embedding program's code into a fault.
-func callUserCode(name string, code func() error) (err error) {
-	defer func() {
-		if cause := recover(); fromMeter(cause) {
-			panic(cause)
-		} else if cause != nil {
-			err = message.EngineFault("goFailure", fmt.Sprintf("%s panicked: %v", name, cause))
-		}
-	}()
-	err = code()
-	if err == nil {
+func (r *run) snippet(f *kernel.Frame, a *model.Snippet, answer *message.Answer) error {
+	w := r.newWorkspace(f, a.Code)
+	var err error
+	switch {
+	case answer != nil && answer.Skipped:
+		return r.complete(f)
+	case answer != nil:
+		err = w.readAnswer(answer)
+	case r.bindingOf(a.Code).IsRemote:
+		w.callPartner()
 		return nil
+	default:
+		err = r.atomically(func() error {
+			_, err := w.execute()
+			return err
+		})
 	}
-	var fault *message.Fault
-	if errors.As(err, &fault) {
-		own := *fault
-		return &own
-	}
-	return message.EngineFault("goFailure", fmt.Sprintf("%s: %v", name, err))
-}
-
-var errStepStopped = errors.New("the step has passed a limit or is being stopped, so the snippet should return")
-
-type snippetVariables struct {
-	run     *run
-	frame   *kernel.Frame
-	visible map[string]*model.Variable
-	written []*model.Variable
-	// stopped is what the meter has panicked with. It is raised again after the snippet, which might recover it.
-	stopped any
-}
-
-func (s *snippetVariables) find(name string) (*model.Variable, *wsdl.Part, error) {
-	variable, partName, hasPart := strings.Cut(name, ".")
-	v := s.visible[variable]
-	if v == nil {
-		return nil, nil, fmt.Errorf("there is no variable %q here; there are: %s", variable, strings.Join(slices.Sorted(maps.Keys(s.visible)), ", "))
-	}
-	parts := partsOf(v)
-	if !hasPart && len(parts) == 1 {
-		return v, parts[0], nil
-	}
-	var names []string
-	for _, part := range parts {
-		if part != nil && part.Name == partName {
-			return v, part, nil
-		}
-		names = append(names, nameOf(v, part))
-	}
-	return nil, nil, fmt.Errorf("%q is not a value; use one of: %s", name, strings.Join(names, ", "))
-}
-
-func (s *snippetVariables) Shape(name string) (xml.Name, *xsd.Type, *xsd.Set, error) {
-	v, part, err := s.find(name)
-	if err != nil {
-		return xml.Name{}, nil, nil, err
-	}
-	return rootName(v, part), typeOf(v, part), s.run.process.Schemas, nil
-}
-
-func (s *snippetVariables) Get(name string) (*xmltree.Node, error) {
-	v, part, err := s.find(name)
-	if err != nil {
-		return nil, err
-	}
-	return s.run.read(s.frame, v, part)
-}
-
-func (s *snippetVariables) Set(name string, value *xmltree.Node) (err error) {
-	if s.stopped != nil {
-		return errStepStopped
-	}
-	defer func() {
-		if cause := recover(); fromMeter(cause) {
-			s.stopped = cause
-			err = errStepStopped
-		} else if cause != nil {
-			panic(cause)
-		}
-	}()
-	v, part, err := s.find(name)
 	if err != nil {
 		return err
 	}
-	if !slices.Contains(s.written, v) {
-		s.written = append(s.written, v)
+	return r.recordAndComplete(f, summarize(f, w.written))
+}
+
+// execute runs the code or its binding inside the step, and returns the value of an expression.
+func (w *workspace) execute() (result xpath.Value, err error) {
+	switch b := w.run.bindingOf(w.code); {
+	case b.Func != nil:
+		result, err = w.callGo(b.Func)
+	case b.Script != "":
+		result, err = w.runScript(w.run.scripts[w.code])
+	case w.code.Run != nil:
+		result, err = w.code.Run(w)
+	default:
+		return nil, w.notBound()
 	}
-	return s.run.replace(s.run.replaceable(s.frame, v, part), xpath.Node{Tree: value}, false)
+	if err == nil && result == nil && w.code.IsExpression() {
+		err = fmt.Errorf("%s gives no value", w.code.Name)
+	}
+	return result, w.asFailure(err)
+}
+
+// asFailure turns an error that is neither a fault nor a limit into the fault that the code's language has for exceptions.
+func (w *workspace) asFailure(err error) error {
+	if _, isFault := errors.AsType[*message.Fault](err); err == nil || isFault || passedLimit(err) {
+		return err
+	}
+	if w.code.Failure.Local == "" {
+		return message.EngineFault("goFailure", fmt.Sprintf("%s: %v", w.code.Name, err))
+	}
+	return &message.Fault{Name: xmltree.Clark(w.code.Failure), Reason: err.Error()}
+}
+
+// notBoundFault always stops the frame, so no fault handler sees it unless an operator lets it go on.
+var notBoundFault = message.EngineFault("notBound", "").Name
+
+func (w *workspace) notBound() error {
+	return &message.Fault{Name: notBoundFault, Reason: fmt.Sprintf("the %s %q is not bound, and %s; bind %q in the settings and retry, or skip it",
+		w.code.Element, w.code.Name, w.code.Obstacle, w.run.process.Name.Local+"/"+w.code.Name)}
+}
+
+// callPartner puts the call of a snippet's binding into the outbox.
+func (w *workspace) callPartner() {
+	r, step := w.run, w.Step()
+	call := outline.SnippetCall{
+		Snippet: w.code.Name, Process: step.Process, Instance: step.Instance, Now: step.Now, Variables: map[string]json.RawMessage{},
+	}
+	for name := range w.code.Visible {
+		call.Variables[name] = w.valueAsJSON(name)
+	}
+	text, _ := json.Marshal(call) // Its raw parts were written as JSON, and its time lies between 1970 and 9999.
+	r.account.Allocate(len(text))
+	outgoing := &kernel.Call{Node: w.frame.Node, Body: payload.PlainBody(text)}
+	if address, isLocal, _ := r.settings.Addresses.Partner(w.code.Remote, ""); isLocal {
+		outgoing.Address = address
+	}
+	r.in.Record(w.frame, kernel.Invoked, w.code.Name+"."+outline.ExecuteSnippet.Name)
+	r.in.Invoke(w.frame, outgoing)
+}
+
+// readAnswer does what a partner has answered. A retry after a fault calls the partner again.
+func (w *workspace) readAnswer(answer *message.Answer) error {
+	r := w.run
+	r.progress.stage = callingStage
+	if answer.Fault != nil {
+		r.progress.deliberate = answer.GivenUp
+		fault := *answer.Fault
+		return &fault
+	}
+	r.in.Record(w.frame, kernel.Answered, outline.ExecuteSnippet.Name)
+	return r.atomically(func() error {
+		text := payload.PlainText(answer.Body)
+		r.account.Decode(len(text))
+		var reply outline.SnippetReply
+		err := reply.Read(text)
+		if err == nil {
+			err = w.apply(reply)
+		}
+		return w.asFailure(err)
+	})
 }

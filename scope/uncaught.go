@@ -10,7 +10,10 @@ import (
 
 // stopsAt tells whether a fault of a frame in some phase is to become an incident. It changes nothing.
 func (r *run) stopsAt(f *kernel.Frame, phase kernel.Phase, fault *message.Fault) bool {
-	return !r.progress.deliberate && !f.Gone() && r.wantsIncidents(f) && r.isUncaught(f, phase, fault)
+	if r.progress.deliberate || f.Gone() {
+		return false
+	}
+	return fault.Name == notBoundFault || (r.wantsIncidents(f) && r.isUncaught(f, phase, fault))
 }
 
 // wantsIncidents tells whether the scopes around a frame, or else the settings, ask to stop at a fault.

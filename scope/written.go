@@ -38,7 +38,7 @@ func readsElement(from *model.From, source xpath.Node) bool {
 		return !isNil(source.Tree)
 	}
 	if e := from.Expr; e != nil {
-		return e.XPath.IsVariable() && e.Refs[0].Part != nil
+		return e.XPath != nil && e.XPath.IsVariable() && e.Refs[0].Part != nil
 	}
 	return from.Part != nil && from.Query == nil
 }

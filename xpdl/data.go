@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/bpelrun/bpelrun/internal/graph"
-	"github.com/bpelrun/bpelrun/internal/graph/script"
+	"github.com/bpelrun/bpelrun/internal/lang/script"
 )
 
 // visible returns the declarations at a path: those of the process, of its package, and of the external ones.

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/bpelrun/bpelrun/internal/graph"
-	"github.com/bpelrun/bpelrun/internal/graph/script"
 	"github.com/bpelrun/bpelrun/internal/lang/calendar"
+	"github.com/bpelrun/bpelrun/internal/lang/script/javascript"
 	"github.com/bpelrun/bpelrun/internal/xml/xmltree"
 )
 
@@ -32,7 +32,7 @@ func (p *process) tryExpr(e *element, source string) (*graph.Expr, error) {
 	}
 	p.warnOfJoinedComment(e, source)
 	var err error
-	x.Script, err = script.CompileJavaScript(source)
+	x.Script, err = javascript.Compile(source)
 	if err != nil {
 		return x, fmt.Errorf("%.60q cannot run as JavaScript: %w", oneLine(source), err)
 	}

@@ -8,7 +8,8 @@ import (
 	"strings"
 
 	"github.com/bpelrun/bpelrun/internal/graph"
-	"github.com/bpelrun/bpelrun/internal/graph/script"
+	"github.com/bpelrun/bpelrun/internal/lang/script"
+	"github.com/bpelrun/bpelrun/internal/lang/script/javascript"
 )
 
 func (p *process) task(n *graph.Node, activity *element, form *graph.Form) {
@@ -170,7 +171,7 @@ func (p *process) application(n *graph.Node, e, own *element, form *graph.Form) 
 	// A script that does not compile leaves the application to a binding.
 	switch {
 	case strings.HasSuffix(agent, "JavaScriptToolAgent") && source != "":
-		call.Script, _ = script.CompileJavaScript(source)
+		call.Script, _ = javascript.Compile(source)
 	case strings.HasSuffix(agent, "BshToolAgent") && source != "":
 		call.Script, _ = script.CompileBeanShell(source, nil)
 	case strings.HasSuffix(agent, "RuntimeApplicationToolAgent"):

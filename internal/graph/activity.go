@@ -3,8 +3,8 @@ package graph
 import (
 	"encoding/json"
 
-	"github.com/bpelrun/bpelrun/internal/graph/script"
 	"github.com/bpelrun/bpelrun/internal/lang/calendar"
+	"github.com/bpelrun/bpelrun/internal/lang/script"
 )
 
 // ActivityDefinition is the Behaviour of every node of XPDL, where any activity may join, work and split. Its assignments are the

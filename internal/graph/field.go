@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/bpelrun/bpelrun/internal/graph/script"
+	"github.com/bpelrun/bpelrun/internal/lang/script"
 )
 
 // Field is a data field or a formal parameter.

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/bpelrun/bpelrun/internal/graph"
-	"github.com/bpelrun/bpelrun/internal/graph/script"
+	"github.com/bpelrun/bpelrun/internal/lang/script"
 )
 
 var twoHoursEast = time.FixedZone("east", 2*60*60)

@@ -5,8 +5,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/bpelrun/bpelrun/internal/graph/script"
 	"github.com/bpelrun/bpelrun/internal/lang/outline"
+	"github.com/bpelrun/bpelrun/internal/lang/script"
+	"github.com/bpelrun/bpelrun/internal/lang/script/javascript"
 )
 
 // Search is a named expression over the variables of the process itself, by whose value an instance can be found.
@@ -54,7 +55,7 @@ func compileSearchTemplate(text string) (*script.Template, error) {
 }
 
 func compileSearchScript(text string, fields []*Field) (*script.Script, error) {
-	compiled, err := script.CompileJavaScript(text)
+	compiled, err := javascript.Compile(text)
 	if err != nil {
 		return nil, err
 	}

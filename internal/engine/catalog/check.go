@@ -7,6 +7,7 @@ import (
 
 	"github.com/bpelrun/bpelrun/bpel"
 	"github.com/bpelrun/bpelrun/internal/engine/errkind"
+	"github.com/bpelrun/bpelrun/internal/lang/host"
 	"github.com/bpelrun/bpelrun/internal/lang/outline"
 	"github.com/bpelrun/bpelrun/internal/lang/source"
 	"github.com/bpelrun/bpelrun/internal/option"
@@ -87,6 +88,7 @@ func (c *Catalog) compileAll(sources []source.Source) (units []source.Unit, refu
 				continue
 			}
 			refusals = append(refusals, clashes...)
+			unit.Diagnostics = c.withoutBoundCode(unit)
 			for _, unbound := range c.unboundNeeds(unit.Process.Process) {
 				if unbound.Fatal {
 					refusals = append(refusals, unbound.in(s))
@@ -107,8 +109,8 @@ func (c *Catalog) unboundNeeds(process *outline.Process) (unbound []finding) {
 	for _, need := range process.Needs {
 		name := need.Name.Local
 		switch {
-		case need.Kind == outline.GoFunction && settings.Snippets[name] == nil:
-			unbound = append(unbound, fatal(need.Pos, need.Code, "the Go function %q is not bound; %s", name, register))
+		case need.Kind == outline.GoFunction && !c.bindsCode(process, need):
+			unbound = append(unbound, fatal(need.Pos, need.Code, "the Go function %q is not bound; %s, or the settings must bind it to a script or an address", name, register))
 		case need.Kind == outline.XPathFunction && settings.Functions[need.Name] == nil:
 			unbound = append(unbound, fatal(need.Pos, need.Code, "the XPath function %s is not bound; %s", xmltree.Clark(need.Name), register))
 		case need.Kind == outline.Binding && !c.isBound(process, name):
@@ -124,8 +126,24 @@ func (c *Catalog) isBound(process *outline.Process, name string) bool {
 	if _, inStep := c.config.Settings.Graph.Bindings[name]; inStep {
 		return true
 	}
-	v := &Version{Name: process.Name.Local, Process: process, qualifiedName: outline.QualifiedName(process.Name)}
-	return c.config.Addresses(v).Fixed(&outline.Link{Name: name})
+	return c.addressesOf(process).Fixed(&outline.Link{Name: name})
+}
+
+// addressesOf is for a process that is no version yet.
+func (c *Catalog) addressesOf(process *outline.Process) host.Addresses {
+	return c.config.Addresses(&Version{Name: process.Name.Local, Process: process, qualifiedName: outline.QualifiedName(process.Name)})
+}
+
+// bindsCode tells whether the settings have a binding for some code of a BPEL process.
+func (c *Catalog) bindsCode(process *outline.Process, need outline.Need) bool {
+	settings := c.config.Settings
+	settings.Addresses = c.addressesOf(process)
+	return settings.BindingOf(process, need).IsBound()
+}
+
+// withoutBoundCode returns the diagnostics of a unit, but for those which ask for a binding that the settings have.
+func (c *Catalog) withoutBoundCode(unit source.Unit) []bpel.Diagnostic {
+	return unit.WithoutBoundCode(func(need outline.Need) bool { return c.bindsCode(unit.Process.Process, need) })
 }
 
 // unaddressedLinks warns of each link that needs an address and has none.

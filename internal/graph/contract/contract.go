@@ -15,12 +15,12 @@ import (
 	"slices"
 
 	"github.com/bpelrun/bpelrun/internal/graph"
-	"github.com/bpelrun/bpelrun/internal/graph/script"
 	"github.com/bpelrun/bpelrun/internal/kernel"
 	"github.com/bpelrun/bpelrun/internal/kernel/message"
 	"github.com/bpelrun/bpelrun/internal/lang/host"
 	"github.com/bpelrun/bpelrun/internal/lang/outline"
 	"github.com/bpelrun/bpelrun/internal/lang/payload"
+	"github.com/bpelrun/bpelrun/internal/lang/script"
 )
 
 // The link that a process offers and its operations, and the operation of a remote binding.

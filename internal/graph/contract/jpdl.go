@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/bpelrun/bpelrun/internal/graph"
-	"github.com/bpelrun/bpelrun/internal/graph/script"
 	"github.com/bpelrun/bpelrun/internal/kernel"
 	"github.com/bpelrun/bpelrun/internal/lang/outline"
 	"github.com/bpelrun/bpelrun/internal/lang/payload"
+	"github.com/bpelrun/bpelrun/internal/lang/script"
 )
 
 func (b builder) describeJPDL(g *graph.Process) {

@@ -4,8 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"github.com/bpelrun/bpelrun/internal/graph/script"
 	"github.com/bpelrun/bpelrun/internal/lang/host"
+	"github.com/bpelrun/bpelrun/internal/lang/script"
 	"github.com/bpelrun/bpelrun/internal/limit/budget"
 	"github.com/bpelrun/bpelrun/internal/option"
 )

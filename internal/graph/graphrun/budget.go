@@ -1,7 +1,7 @@
 package graphrun
 
 import (
-	"github.com/bpelrun/bpelrun/internal/graph/script"
+	"github.com/bpelrun/bpelrun/internal/lang/script"
 	"github.com/bpelrun/bpelrun/internal/limit/budget"
 )
 

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"errors"
 
-	"github.com/bpelrun/bpelrun/internal/graph/script"
 	"github.com/bpelrun/bpelrun/internal/kernel/message"
 	"github.com/bpelrun/bpelrun/internal/lang/host"
+	"github.com/bpelrun/bpelrun/internal/lang/script"
 )
 
 // AsException turns the error of a script, an expression or a Go function into an exception. Nil stays nil.

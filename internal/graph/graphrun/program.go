@@ -17,11 +17,12 @@ import (
 	"slices"
 
 	"github.com/bpelrun/bpelrun/internal/graph"
-	"github.com/bpelrun/bpelrun/internal/graph/script"
 	"github.com/bpelrun/bpelrun/internal/kernel"
 	"github.com/bpelrun/bpelrun/internal/lang/calendar"
 	"github.com/bpelrun/bpelrun/internal/lang/host"
 	"github.com/bpelrun/bpelrun/internal/lang/outline"
+	"github.com/bpelrun/bpelrun/internal/lang/script"
+	"github.com/bpelrun/bpelrun/internal/lang/script/javascript"
 )
 
 // Program is a process with its settings. It has those methods of kernel.Program that are the same in both languages.
@@ -53,7 +54,7 @@ func NewProgram(g *graph.Process, described *outline.Process, settings host.Sett
 		if !bound || binding.Func != nil {
 			continue
 		}
-		compiled, err := script.CompileJavaScript(binding.Script)
+		compiled, err := javascript.Compile(binding.Script)
 		if err != nil {
 			return nil, fmt.Errorf("the script that is bound to %s: %w", link.Name, err)
 		}

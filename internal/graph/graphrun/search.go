@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/bpelrun/bpelrun/internal/graph"
-	"github.com/bpelrun/bpelrun/internal/graph/script"
 	"github.com/bpelrun/bpelrun/internal/kernel"
+	"github.com/bpelrun/bpelrun/internal/lang/script"
 	"github.com/bpelrun/bpelrun/internal/limit/budget"
 )
 

@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	"github.com/bpelrun/bpelrun/internal/graph"
-	"github.com/bpelrun/bpelrun/internal/graph/script"
 	"github.com/bpelrun/bpelrun/internal/kernel/message"
 	"github.com/bpelrun/bpelrun/internal/lang/host"
 	"github.com/bpelrun/bpelrun/internal/lang/payload"
+	"github.com/bpelrun/bpelrun/internal/lang/script"
 )
 
 // DecodeValues reads JSON values that have come from outside.

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/bpelrun/bpelrun/internal/graph"
-	"github.com/bpelrun/bpelrun/internal/graph/script"
 	"github.com/bpelrun/bpelrun/internal/kernel"
+	"github.com/bpelrun/bpelrun/internal/lang/script"
 )
 
 // builtin returns an object of the engine. A property can also be read with a getter, and a * marks one that can be set.

@@ -4,9 +4,9 @@ import (
 	"fmt"
 
 	"github.com/bpelrun/bpelrun/internal/graph/graphrun"
-	"github.com/bpelrun/bpelrun/internal/graph/script"
 	"github.com/bpelrun/bpelrun/internal/kernel"
 	"github.com/bpelrun/bpelrun/internal/lang/host"
+	"github.com/bpelrun/bpelrun/internal/lang/script"
 )
 
 func (ac *actionContext) swimlane(args arguments) (script.Value, error) {

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/bpelrun/bpelrun/internal/graph/graphrun"
-	"github.com/bpelrun/bpelrun/internal/graph/script"
 	"github.com/bpelrun/bpelrun/internal/kernel"
+	"github.com/bpelrun/bpelrun/internal/lang/script"
 )
 
 // withVariables gives an object the methods that read and write variables, as a frame sees them.

@@ -5,8 +5,8 @@ import (
 
 	"github.com/bpelrun/bpelrun/internal/graph"
 	"github.com/bpelrun/bpelrun/internal/graph/graphrun"
-	"github.com/bpelrun/bpelrun/internal/graph/script"
 	"github.com/bpelrun/bpelrun/internal/kernel"
+	"github.com/bpelrun/bpelrun/internal/lang/script"
 )
 
 // settleTask asks about a task that the new version lacks, or could not finish.

@@ -2,8 +2,8 @@ package jpdlrun
 
 import (
 	"github.com/bpelrun/bpelrun/internal/graph"
-	"github.com/bpelrun/bpelrun/internal/graph/script"
 	"github.com/bpelrun/bpelrun/internal/kernel"
+	"github.com/bpelrun/bpelrun/internal/lang/script"
 )
 
 // object is a script.Object made of tables. Every name in them must be among graph.ScriptMembers.

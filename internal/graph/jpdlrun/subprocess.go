@@ -4,8 +4,8 @@ import (
 	"fmt"
 
 	"github.com/bpelrun/bpelrun/internal/graph"
-	"github.com/bpelrun/bpelrun/internal/graph/script"
 	"github.com/bpelrun/bpelrun/internal/kernel"
+	"github.com/bpelrun/bpelrun/internal/lang/script"
 )
 
 // A sub-process is an instance of its own, started by a call of its operation run. A job makes the call, and is removed

@@ -8,9 +8,9 @@ import (
 
 	"github.com/bpelrun/bpelrun/internal/graph"
 	"github.com/bpelrun/bpelrun/internal/graph/graphrun"
-	"github.com/bpelrun/bpelrun/internal/graph/script"
 	"github.com/bpelrun/bpelrun/internal/kernel"
 	"github.com/bpelrun/bpelrun/internal/lang/host"
+	"github.com/bpelrun/bpelrun/internal/lang/script"
 )
 
 // callApplication calls an application. To a binding, its parameters are the token's own variables.

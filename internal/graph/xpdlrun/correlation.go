@@ -11,9 +11,9 @@ import (
 	"github.com/bpelrun/bpelrun/internal/graph"
 	"github.com/bpelrun/bpelrun/internal/graph/contract"
 	"github.com/bpelrun/bpelrun/internal/graph/graphrun"
-	"github.com/bpelrun/bpelrun/internal/graph/script"
 	"github.com/bpelrun/bpelrun/internal/kernel"
 	"github.com/bpelrun/bpelrun/internal/kernel/message"
+	"github.com/bpelrun/bpelrun/internal/lang/script"
 )
 
 // An instance holds up to three keys, in this order: its id, the key that it was started with, and the values of its

@@ -5,8 +5,8 @@ import (
 
 	"github.com/bpelrun/bpelrun/internal/graph"
 	"github.com/bpelrun/bpelrun/internal/graph/graphrun"
-	"github.com/bpelrun/bpelrun/internal/graph/script"
 	"github.com/bpelrun/bpelrun/internal/lang/move"
+	"github.com/bpelrun/bpelrun/internal/lang/script"
 )
 
 // settleFields gives the root the data fields of the new version, and no others.

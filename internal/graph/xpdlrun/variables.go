@@ -6,10 +6,10 @@ import (
 
 	"github.com/bpelrun/bpelrun/internal/graph"
 	"github.com/bpelrun/bpelrun/internal/graph/graphrun"
-	"github.com/bpelrun/bpelrun/internal/graph/script"
 	"github.com/bpelrun/bpelrun/internal/kernel"
 	"github.com/bpelrun/bpelrun/internal/kernel/message"
 	"github.com/bpelrun/bpelrun/internal/lang/payload"
+	"github.com/bpelrun/bpelrun/internal/lang/script"
 )
 
 // All variables are data fields or formal parameters of the process, and the root frame holds them.

@@ -8,10 +8,10 @@ import (
 	"github.com/bpelrun/bpelrun/internal/graph"
 	"github.com/bpelrun/bpelrun/internal/graph/contract"
 	"github.com/bpelrun/bpelrun/internal/graph/graphrun"
-	"github.com/bpelrun/bpelrun/internal/graph/script"
 	"github.com/bpelrun/bpelrun/internal/kernel"
 	"github.com/bpelrun/bpelrun/internal/kernel/message"
 	"github.com/bpelrun/bpelrun/internal/lang/payload"
+	"github.com/bpelrun/bpelrun/internal/lang/script"
 )
 
 // openWorkItem opens a work item, which shows the parameters of its application if it stands for one.

@@ -47,6 +47,9 @@ type Project struct {
 	HeaderOfAlias func(alias *xmltree.Node) (wsdl.HeaderPlace, bool)
 	// Logs has what is written to the history at each activity, by the activity's element.
 	Logs map[*xmltree.Node][]Log
+	// Snippets has the code of the activities that Embed has made. Languages, if it is set, is LanguageOf.
+	Snippets  map[*xmltree.Node]Snippet
+	Languages func(uri string) Language
 	// Named has the WSDL files that a descriptor names. Only a language without imports reads them.
 	Named []NamedFile
 	// Lacking, if it is set, returns a further file that a process needs beside those that it has, or nil.

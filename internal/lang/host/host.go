@@ -85,6 +85,8 @@ type Settings struct {
 	Graph       GraphSettings
 	Snippets    map[string]Snippet
 	Functions   map[xml.Name]Function
+	// CompileScript lets a BPEL process use the scripts in Graph.Bindings, without knowing their language.
+	CompileScript func(source string) (SnippetScript, error)
 }
 
 // Addresses says where the ends of partner links are.

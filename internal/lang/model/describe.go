@@ -1,7 +1,6 @@
 package model
 
 import (
-	"encoding/xml"
 	"slices"
 
 	"github.com/bpelrun/bpelrun/internal/kernel"
@@ -15,7 +14,7 @@ func (p *Process) Describe() {
 	p.Outline = &outline.Process{
 		Name: p.Name, Language: "bpel", Pos: p.Root.Pos, Files: p.Files, Retired: p.Retired, Dialects: p.Dialects,
 		Calls: map[kernel.Node]*outline.Call{}, Tasks: map[kernel.Node]*outline.Task{},
-		WaitLimit: p.WaitLimit, Needs: p.needs(), URLs: p.urls(),
+		WaitLimit: p.WaitLimit, URLs: p.urls(),
 		WSDL: &outline.WSDL{
 			Definitions: p.Definitions, Schemas: p.Schemas, Found: p.Found, Headers: p.Headers,
 			Reading: p.Reading, UnboundCallsUseRPC: p.Habits.UnboundCallsUseRPC,
@@ -27,6 +26,8 @@ func (p *Process) Describe() {
 	p.describeLinks()
 	p.describeEndpoints()
 	p.describeActivities()
+	p.describeCode()
+	p.Outline.Needs = p.needs()
 }
 
 func (p *Process) describeLinks() {
@@ -118,8 +119,8 @@ func (p *Process) ShapeOf(v *Variable) payload.Shape {
 
 func (p *Process) needs() (needs []outline.Need) {
 	const code = "BR105"
-	for _, snippet := range p.Snippets {
-		needs = append(needs, outline.Need{Kind: outline.GoFunction, Name: xml.Name{Local: snippet.Function}, Pos: snippet.Pos, Code: code})
+	for _, embedded := range p.Code {
+		needs = append(needs, embedded.Need())
 	}
 	for _, call := range p.Functions {
 		needs = append(needs, outline.Need{Kind: outline.XPathFunction, Name: call.Name, Pos: call.Pos, Code: code})

@@ -18,8 +18,10 @@ type Expr struct {
 	// evaluation raises subLanguageExecutionFault.
 	XPath  *xpath.Expr
 	Broken error
-	Refs   []Ref   // by the variable slots of XPath
-	Calls  []*Call // by its function slots
+	// Code is set in place of XPath if the expression is in the language of a dialect. Refs then has its variables.
+	Code  *Code
+	Refs  []Ref   // by the variable slots of XPath
+	Calls []*Call // by its function slots
 }
 
 // Ref is $variable, $variable.part, or $link in a join condition. A message without a Part is wsdl.MessageElement.

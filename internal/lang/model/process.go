@@ -42,9 +42,11 @@ type Process struct {
 	// Reading is how they were parsed.
 	Reading xmltree.Reading
 	// Found gives the path among Files for each import, by its position, whose location does not lead there.
-	Found map[xmltree.Pos]string
-	// Snippets and Functions must be bound by the embedding program before the process is deployed.
-	Snippets  []*Snippet
+	Found    map[xmltree.Pos]string
+	Snippets []*Snippet
+	// Code is that of the Snippets and of expressions, in document order.
+	Code []*Code
+	// Functions must be bound by the embedding program before the process is deployed.
 	Functions []*Call
 	// Headers are the SOAP headers that it reads or writes with header=. A name without a namespace stands for any.
 	Headers []xml.Name

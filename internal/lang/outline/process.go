@@ -89,17 +89,22 @@ type Need struct {
 	Pos  xmltree.Pos
 	// Code is that of the finding which reports the need as unbound.
 	Code string
+	// Remote is the link on which a snippet calls a binding that has an address, or nil if it cannot have one.
+	Remote *Link
 }
 
 // NeedKind says what can be bound to a Need.
 type NeedKind uint8
 
-// The values of NeedKind. A process cannot be deployed without the first two. Without a Binding it can, and fails where it
-// reaches that.
+// The values of NeedKind. A process cannot be deployed without the first two. Without a Binding or ForeignCode it can, and
+// fails or stops where it reaches that.
 const (
 	GoFunction NeedKind = iota
 	XPathFunction
 	Binding
+	// ForeignCode is embedded in a BPEL process, and does not run here. RunnableCode does, unless it is bound.
+	ForeignCode
+	RunnableCode
 )
 
 // FaultShape returns the shape of a fault's data.

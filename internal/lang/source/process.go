@@ -8,6 +8,7 @@ import (
 	"github.com/bpelrun/bpelrun/internal/lang/host"
 	"github.com/bpelrun/bpelrun/internal/lang/model"
 	"github.com/bpelrun/bpelrun/internal/lang/outline"
+	"github.com/bpelrun/bpelrun/internal/lang/script/javascript"
 	"github.com/bpelrun/bpelrun/scope"
 )
 
@@ -27,6 +28,7 @@ func ofGraph(g *graph.Process) *Process { return &Process{Process: contract.Outl
 func (p *Process) NewProgram(settings host.Settings) (host.Program, error) {
 	switch {
 	case p.Graph == nil:
+		settings.CompileScript = javascript.CompileSnippet
 		return scope.New(p.Tree, settings), nil
 	case p.Graph.XPDL != nil:
 		return xpdlrun.New(p.Graph, p.Process, settings)

@@ -78,7 +78,9 @@ func captionOf(activity model.Activity) caption {
 		}
 	case *model.Snippet:
 		c.kind = "snippet"
-		c.detail = a.Function
+		if a.Code.IsGo {
+			c.detail = a.Code.Name
+		}
 	case *model.Task:
 		c.kind = "task"
 	}

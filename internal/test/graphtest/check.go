@@ -8,7 +8,7 @@ import (
 	"github.com/bpelrun/bpelrun/internal/engine/errkind"
 	"github.com/bpelrun/bpelrun/internal/engine/instances"
 	"github.com/bpelrun/bpelrun/internal/engine/queries"
-	"github.com/bpelrun/bpelrun/internal/graph/script"
+	"github.com/bpelrun/bpelrun/internal/lang/script"
 	"github.com/bpelrun/bpelrun/internal/web/api"
 )
 

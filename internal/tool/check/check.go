@@ -20,7 +20,7 @@ type Report struct {
 }
 
 // Paths checks files, folders and archives. It lists a finding once, even if several paths import its file.
-// The dialect is as in source.Source. The function isBound tells whether the settings bind a class or an application.
+// The dialect is as in source.Source. The function isBound tells whether the settings bind a class, an application or a snippet.
 func Paths(paths []string, dialect string, isBound func(name string) bool) (*Report, error) {
 	r := &Report{unbound: map[string][]string{}, seen: map[bpel.Diagnostic]bool{}}
 	for _, path := range paths {
@@ -47,7 +47,7 @@ func (r *Report) addPath(path, dialect string, isBound func(name string) bool) e
 	for _, unit := range units {
 		if unit.Process != nil {
 			_, clashes := names.Add(files, unit)
-			unit.Diagnostics = slices.Concat(unit.Diagnostics, clashes)
+			unit.Diagnostics = slices.Concat(unit.WithoutBoundCode(bindsCode(unit.Process, isBound)), clashes)
 		}
 		for _, d := range asServerSeesThem(unit.Diagnostics) {
 			if !r.seen[d] {
@@ -57,7 +57,7 @@ func (r *Report) addPath(path, dialect string, isBound func(name string) bool) e
 		}
 		if files.HasGraph(unit) {
 			r.addVerdict(verdictOnGraph(files.Show(unit.Path), unit, isBound), unit)
-		} else if verdict, given := verdictOnBPEL(files.Show(unit.Path), unit); given {
+		} else if verdict, given := verdictOnBPEL(files.Show(unit.Path), unit, isBound); given {
 			r.addVerdict(verdict, unit)
 		}
 	}
@@ -70,8 +70,13 @@ func (r *Report) addVerdict(verdict Finding, unit source.Unit) {
 	}
 	r.seen[verdict.Diagnostic] = true
 	r.Verdicts = append(r.Verdicts, verdict)
-	if verdict.Needs != nil && graphOf(unit) != nil {
-		r.addUnbound(verdict, graphOf(unit))
+	if verdict.Needs == nil {
+		return
+	}
+	if process := graphOf(unit); process != nil {
+		r.addUnbound(verdict, process)
+	} else {
+		r.addUnboundCode(verdict, unit.Process.Tree)
 	}
 }
 

@@ -6,8 +6,10 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/bpelrun/bpelrun/internal/graph"
+	"github.com/bpelrun/bpelrun/internal/lang/model"
 )
 
 const templateHead = `# Settings for 'bpelrun serve --config FILE' and 'bpelrun check --config FILE'. Give each entry one of
@@ -60,4 +62,36 @@ func describeUse(file string, action *graph.Action, node *graph.Node) string {
 		use += ", configured with " + string(class.Config)
 	}
 	return use
+}
+
+// addUnboundCode notes each snippet and expression of a BPEL process whose binding its verdict names as missing.
+func (r *Report) addUnboundCode(verdict Finding, process *model.Process) {
+	for _, code := range process.Code {
+		if code.Run != nil || !slices.Contains(verdict.Needs, code.Name) {
+			continue
+		}
+		key := process.Name.Local + "/" + code.Name
+		r.unbound[key] = append(r.unbound[key], describeCode(verdict.File, code)...)
+	}
+}
+
+// describeCode returns lines that say where some code is, why it needs a binding, and which variables that has to do with.
+func describeCode(file string, code *model.Code) []string {
+	place := fmt.Sprintf("%s:%d: ", file, code.Pos.Line)
+	if code.IsGo {
+		return []string{place + "run:go", "variables: " + strings.Join(slices.Sorted(maps.Keys(code.Visible)), ", ")}
+	}
+	lines := []string{place + code.Element + ", because " + code.Obstacle}
+	var names []string
+	for _, v := range slices.Concat(code.Reads, code.Writes) {
+		names = append(names, v.Name)
+	}
+	slices.Sort(names)
+	if names != nil {
+		lines = append(lines, "variables: "+strings.Join(slices.Compact(names), ", "))
+	}
+	if code.IsExpression() {
+		lines = append(lines, "it takes no address, and its script ends in a value of the type "+code.Result.Name.Local)
+	}
+	return lines
 }

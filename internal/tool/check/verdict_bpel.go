@@ -34,7 +34,7 @@ func asServerSeesThem(diagnostics []bpel.Diagnostic) []bpel.Diagnostic {
 func inSummary(d bpel.Diagnostic) bool { return strings.HasPrefix(d.Code, migrationPrefix) }
 
 // verdictOnBPEL gives no verdict on a standard process that needs nothing.
-func verdictOnBPEL(file string, unit source.Unit) (note Finding, given bool) {
+func verdictOnBPEL(file string, unit source.Unit, isBound func(name string) bool) (note Finding, given bool) {
 	note = noteOn(file)
 	note.Dialects = unit.Dialects
 	given = unit.Dialects != nil || slices.ContainsFunc(unit.Diagnostics, inSummary)
@@ -44,11 +44,15 @@ func verdictOnBPEL(file string, unit source.Unit) (note Finding, given bool) {
 	}
 	note.Process = unit.Process.Name.Local
 	note.Line, note.Column = unit.Process.Pos.Line, unit.Process.Pos.Column
-	note.Needs = functionsOf(unit.Process.Needs)
+	unbound := slices.DeleteFunc(slices.Clone(unit.Process.Needs), bindsCode(unit.Process, isBound))
+	functions := namesOf(unbound, outline.XPathFunction)
+	note.Needs = append(namesOf(unbound, outline.GoFunction, outline.ForeignCode), functions...)
 	note.Reasons = placesOf(unit.Diagnostics, func(d bpel.Diagnostic) bool { return inSummary(d) || slices.Contains(differenceCodes, d.Code) })
 	switch {
+	case functions != nil:
+		return note.with(NeedsFunctions, ", which only an embedding program can supply: "+strings.Join(functions, ", ")), true
 	case note.Needs != nil:
-		return note.with(NeedsFunctions, ", which only an embedding program can supply: "+strings.Join(note.Needs, ", ")), true
+		return note.with(NeedsBindings, ": "+strings.Join(note.Needs, ", ")), true
 	case note.Reasons != nil:
 		return note.with(Differs, ": see "+strings.Join(note.Reasons, ", ")), given
 	}
@@ -65,9 +69,19 @@ func placesOf(diagnostics []bpel.Diagnostic, counts func(bpel.Diagnostic) bool) 
 	return slices.Compact(places)
 }
 
-func functionsOf(needs []outline.Need) (names []string) {
+// bindsCode returns the test of whether the settings bind a need that is code in a BPEL process.
+func bindsCode(process *source.Process, isBound func(name string) bool) func(outline.Need) bool {
+	return func(need outline.Need) bool {
+		return need.Kind != outline.XPathFunction && slices.ContainsFunc(outline.BindingKeys(process.Name, need.Name.Local), isBound)
+	}
+}
+
+// namesOf returns the names of the needs of some kinds, sorted.
+func namesOf(needs []outline.Need, kinds ...outline.NeedKind) (names []string) {
 	for _, need := range needs {
-		names = append(names, xmltree.Clark(need.Name))
+		if slices.Contains(kinds, need.Kind) {
+			names = append(names, xmltree.Clark(need.Name))
+		}
 	}
 	slices.Sort(names)
 	return slices.Compact(names)

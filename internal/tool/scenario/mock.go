@@ -80,7 +80,8 @@ func (p *player) bindMocks() (callable map[string]bool) {
 		for _, link := range p.scenario.mockableLinks(v.Compiled) {
 			outside := !offered[link.PartnerRole.Interface]
 			hasAddress := slices.ContainsFunc(link.PartnerRole.Ports(), func(port *wsdl.Port) bool { return port.Address != "" })
-			bound := p.scenario.hasMock(link) || (outside && !hasAddress)
+			leadsNowhere := outside && !hasAddress && link.PartnerRole != outline.SnippetRole
+			bound := p.scenario.hasMock(link) || leadsNowhere
 			if bound {
 				p.config.Calling.Partners[outline.QualifiedName(v.Process.Name)+"/"+link.Name] = p.answerCall
 			}

@@ -10,9 +10,9 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/bpelrun/bpelrun/internal/graph/script"
 	"github.com/bpelrun/bpelrun/internal/lang/calendar"
 	"github.com/bpelrun/bpelrun/internal/lang/host"
+	"github.com/bpelrun/bpelrun/internal/lang/script/javascript"
 )
 
 // partnerReader reads the keys of a partner, and those that a binding has besides.
@@ -39,7 +39,7 @@ func (g *Graphs) readBinding(class, n node, partner partnerReader) error {
 		if err != nil {
 			return err
 		}
-		if _, err := script.CompileJavaScript(text); err != nil {
+		if _, err := javascript.Compile(text); err != nil {
 			return n.errorf("of %s is not valid JavaScript: %w", class.key, err)
 		}
 		return nil

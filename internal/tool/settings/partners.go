@@ -75,7 +75,10 @@ func parseAddress(text string) (string, error) {
 // UnusedBindings returns those that none of the processes needs.
 func (s Settings) UnusedBindings(processes []bpelrun.Process) []string {
 	return slices.DeleteFunc(slices.Clone(s.bindings), func(class string) bool {
-		return slices.ContainsFunc(processes, func(p bpelrun.Process) bool { return slices.Contains(p.PartnerLinks, class) })
+		return slices.ContainsFunc(processes, func(p bpelrun.Process) bool {
+			isUsed := func(name string) bool { return slices.Contains(p.PartnerLinks, strings.TrimPrefix(class, name+"/")) }
+			return slices.ContainsFunc(namesOf(p), isUsed)
+		})
 	})
 }
 

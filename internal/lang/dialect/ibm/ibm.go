@@ -5,6 +5,7 @@ package ibm
 import (
 	"github.com/bpelrun/bpelrun/internal/lang/dialect"
 	"github.com/bpelrun/bpelrun/internal/lang/dialect/draft"
+	"github.com/bpelrun/bpelrun/internal/lang/dialect/ibm/ibmjava"
 	"github.com/bpelrun/bpelrun/internal/lang/syntax"
 	"github.com/bpelrun/bpelrun/internal/xml/wsdl"
 )
@@ -20,4 +21,5 @@ func recognizes(p *dialect.Project) bool {
 
 func read(p *dialect.Project) {
 	p.Habits.ReadsTypedValues = true
+	ibmjava.Rewrite(p)
 }

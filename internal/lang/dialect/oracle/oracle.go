@@ -4,6 +4,7 @@ package oracle
 import (
 	"github.com/bpelrun/bpelrun/internal/lang/dialect"
 	"github.com/bpelrun/bpelrun/internal/lang/dialect/oracle/bpelx"
+	"github.com/bpelrun/bpelrun/internal/lang/dialect/oracle/oraclejava"
 	"github.com/bpelrun/bpelrun/internal/lang/syntax"
 )
 
@@ -15,5 +16,6 @@ func recognizes(p *dialect.Project) bool {
 }
 
 func read(p *dialect.Project) {
+	oraclejava.Rewrite(p)
 	bpelx.Rewrite(p)
 }

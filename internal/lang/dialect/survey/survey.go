@@ -65,7 +65,7 @@ func (s *survey) walk(e *xmltree.Node) {
 			s.report(s.File.Pos(e), vendor, "the attribute "+a.Name.Local, featureOf(a.Name.Local, otherExtension))
 		}
 	}
-	if language := syntax.Attr(e, "expressionLanguage"); strings.HasPrefix(language, draft.IBMLanguages+"java") && e != s.File.Root {
+	if language := syntax.Attr(e, "expressionLanguage"); strings.HasPrefix(language, draft.IBMLanguages+"java") && e != s.File.Root && s.LanguageOf(language) == nil {
 		s.report(s.File.Pos(e), "IBM", "the Java in <"+e.Data+">", embeddedCode.with("write it in XPath"))
 	}
 	if e.Data != "literal" && e.Data != "documentation" {
