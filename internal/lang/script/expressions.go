@@ -18,6 +18,8 @@ type expression struct {
 	boxed bool
 	// literal is the text of a string that stands in the source, and nil for anything else.
 	literal *string
+	// isString says that Java would know it for a String, even where it is null.
+	isString bool
 	// origins are the slots of the variables whose objects, or parts of them, it may be.
 	origins []string
 }
@@ -77,6 +79,7 @@ func (t *translator) update(at int, target expression, op string, value expressi
 	}
 	t.flow.noteAssignment(target.name, value)
 	if op == "" {
+		t.flow.noteOverwriting(target.name)
 		return t.compute(at, func(s *beanShellRun, args []Value) Value { return p.store(s, args, args[len(args)-1]) },
 			append(slices.Clip(p.operands), value.code)...)
 	}
@@ -127,6 +130,8 @@ func (t *translator) binary(level int) expression {
 				v, defined := s.variables[slot]
 				return Bool((!defined || orNull && v.IsNull()) == (op == "=="))
 			})
+		case op == "+" && t.platform != nil:
+			left = t.sum(at, left, t.binary(level+1))
 		default:
 			left = t.compute(at, func(s *beanShellRun, args []Value) Value { return s.javaBinary(op, args[0], args[1]) }, left.code, t.binary(level+1).code)
 		}
@@ -152,6 +157,7 @@ func (t *translator) unary() expression {
 			operand := t.unary()
 			e := t.compute(back.start, func(_ *beanShellRun, args []Value) Value { return cast(class, args[0]) }, operand.code)
 			e.origins = operand.origins
+			e.isString = class == stringClass
 			e.boxed = !primitive(class)
 			return e
 		}
@@ -199,9 +205,9 @@ func (t *translator) postfix(e expression) expression {
 			})
 			t.expect("]")
 		case t.take("."):
-			origins := e.origins
+			origins, isString := e.origins, t.text == "getString"
 			e = t.member(e)
-			e.origins = origins
+			e.origins, e.isString = origins, isString
 		default:
 			return e
 		}
@@ -282,6 +288,8 @@ func (t *translator) primary() expression {
 		v := t.variable(name)
 		e := t.read(at, place{nil, v.load, v.store})
 		e.name = &v
+		e.isString = v.class == stringClass
+		t.flow.noteMention(v)
 		e.origins = []string{v.slot}
 		return e
 	}

@@ -12,10 +12,29 @@ type valueFlow struct {
 	sources map[string][]string
 	// receivers has, for the name of a method, the slots from which the objects that it is called on come.
 	receivers map[string][]string
+	// reads counts the places at which a slot is read.
+	reads map[string]int
 }
 
 func newValueFlow() *valueFlow {
-	return &valueFlow{sources: map[string][]string{}, receivers: map[string][]string{}}
+	return &valueFlow{sources: map[string][]string{}, receivers: map[string][]string{}, reads: map[string]int{}}
+}
+
+func (f *valueFlow) noteMention(v variable) {
+	if f != nil {
+		f.reads[v.slot]++
+	}
+}
+
+// noteOverwriting says that the latest mention of a variable, which may be nil, was no read after all.
+func (f *valueFlow) noteOverwriting(v *variable) {
+	if f != nil && v != nil {
+		f.reads[v.slot]--
+	}
+}
+
+func (f *valueFlow) readAmong(variables []string) []string {
+	return slices.DeleteFunc(slices.Clone(variables), func(name string) bool { return f.reads[name] == 0 })
 }
 
 func (f *valueFlow) noteAssignment(to *variable, from expression) {

@@ -42,9 +42,10 @@ type Java struct {
 	*Script
 	// Variables are the names that it looks up, sorted.
 	Variables []string
-	// Assigned are those among them that it assigns, and Receivers has, for each name of a method, the variables from whose
-	// values the objects that it is called on may come.
-	Assigned  []string
+	// Read and Assigned are those among them that it reads and assigns.
+	Read     []string
+	Assigned []string
+	// Receivers has, for each name of a method, the variables from whose values the objects that it is called on may come.
 	Receivers map[string][]string
 	Calls     []PlatformCall
 }
@@ -72,7 +73,7 @@ func CompileJava(source string, platform Platform) (*Java, error) {
 	variables := slices.Sorted(maps.Keys(t.globals))
 	return &Java{
 		Script: compiled, Variables: variables, Calls: t.calls,
-		Assigned: t.flow.assignedAmong(variables), Receivers: t.flow.receiversAmong(variables),
+		Read: t.flow.readAmong(variables), Assigned: t.flow.assignedAmong(variables), Receivers: t.flow.receiversAmong(variables),
 	}, nil
 }
 
@@ -158,4 +159,19 @@ func printStackTrace(s *beanShellRun, args []Value) Value {
 	}
 	s.print(s.TextOf(args[0]) + "\n")
 	return Value{}
+}
+
+const stringClass = "java.lang.String"
+
+// sum is +, which joins texts if either side is declared as a String.
+func (t *translator) sum(at int, left, right expression) expression {
+	joinsTexts := left.isString || right.isString
+	e := t.compute(at, func(s *beanShellRun, args []Value) Value {
+		if joinsTexts {
+			return s.concat(s.TextOf(args[0]), s.TextOf(args[1]))
+		}
+		return s.javaBinary("+", args[0], args[1])
+	}, left.code, right.code)
+	e.isString = joinsTexts
+	return e
 }

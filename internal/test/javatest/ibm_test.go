@@ -9,6 +9,7 @@ import (
 	"github.com/bpelrun/bpelrun"
 	"github.com/bpelrun/bpelrun/bpel"
 	"github.com/bpelrun/bpelrun/bpeltest"
+	"github.com/bpelrun/bpelrun/internal/lang/model"
 )
 
 const services = `
@@ -20,7 +21,7 @@ func TestSnippets(t *testing.T) {
 	for line := range strings.Lines(strings.TrimSpace(`
 System.out.println(order.getString("item[2]/name") + order.getInt("item.0/count") + order.get("item[name='ink']/count")); ==> <ink12>
 System.out.println(order.getString("best/name") + order.getInt("best/count") + order.isSet("best") + item + n); ==> <null0falsenullnull>
-order.setBoolean("paid", true); order.setString("best/name", "x"); order.set("id", null); ==> {"best":{"name":"x"},"item":[{"name":"pen","count":1},{"name":"ink","count":2}],"paid":true}
+order.setBoolean("paid", true); order.setString("best/name", "x"); order.set("id", null); ==> {"best":{"name":"x"},"item":[{"name":"pen","count":1},{"name":"ink","count":2}],"tag":[],"paid":true}
 order.unset("item"); order.set("paid", null); order.setDate("due", new Date()); ==> "due":"2030-01-01T00:00:00Z","paid":null}
 DataObject first = (DataObject) order.getList("item").get(0); order.setString("id", "b"); first.setInt("count", 5); ==> "id":"b","item":[{"name":"pen","count":5}
 List l = order.getList("item"); DataObject c = copier.copy((DataObject) l.get(1)); l.set(0, c); c.setInt("count", 7); ==> [{"name":"ink","count":7},{"name":"ink","count":2}]
@@ -140,19 +141,30 @@ func TestTheReasonForABindingIsNamed(t *testing.T) {
 }
 
 func TestTheCompilerKnowsWhatASnippetReadsAndWrites(t *testing.T) {
-	for java, isRace := range map[string]bool{
-		`DataObject d = (DataObject) order.getList("item").get(0); d.setInt("count", 1);`: true,
-		`order = other;`:                    true,
-		`order.getString("id").length();`:   false,
-		`other.set("id", order.get("id"));`: false,
-	} {
-		findings := findingsOf(ibmHead, `<forEach counterName="i" parallel="yes"><startCounterValue>return 1;</startCounterValue>
-			<finalCounterValue>return 2;</finalCounterValue><scope><sequence>`+snippet("Read", `order.get("id");`)+
-			`<wait><for>return "PT1S";</for></wait>`+snippet("Write", java)+`</sequence></scope></forEach>`)
-		if strings.Contains(findings, "BR002") != isRace {
-			t.Errorf("%s: %s", java, findings)
+	names := func(variables []*model.Variable) (found []string) {
+		for _, v := range variables {
+			found = append(found, v.Name)
 		}
+		return found
 	}
+	for java, want := range map[string]string{
+		`DataObject d = (DataObject) order.getList("item").get(n); d.setInt("count", 1);`: "[n order] [order]",
+		`for (Object o : order.getList("item")) ((DataObject) o).unset("name");`:          "[order] [order]",
+		`order = other; n--;`:                       "[n other] [n order]",
+		`other.set("id", order.get("id")); // text`: "[order other] [other]",
+		`com.acme.Log.info(text);`:                  "[text] [text]",
+	} {
+		compiled, _ := bpel.Compile(process(ibmHead, receive+snippet("Work", java)+reply), "P.bpel")
+		code := compiled.Tree().Code[0]
+		contains(t, fmt.Sprint(names(code.Reads), names(code.Writes)), want)
+	}
+}
+
+func TestARaceBetweenSnippetsIsReported(t *testing.T) {
+	findings := findingsOf(ibmHead, `<forEach counterName="i" parallel="yes"><startCounterValue>return 1;</startCounterValue>
+		<finalCounterValue>return 2;</finalCounterValue><scope><sequence>`+snippet("Read", `System.out.println(n);`)+
+		`<wait><for>return "PT1S";</for></wait>`+snippet("Write", `n = i.intValue();`)+`</sequence></scope></forEach>`)
+	contains(t, findings, `BR002: variable "n"`)
 }
 
 // Running instances rely on these numbers.

@@ -37,8 +37,8 @@ func TestOnlyTheMapOfTheRealProjectsNeedsABinding(t *testing.T) {
 		}
 		return nil
 	}))
-	want := []string{"DataMap: at line 15 of its Java, scripts cannot use the Java class com.ibm.wbiserver.map.MapService"}
-	if running != 24 || !slices.Equal(unbound, want) {
+	want := []string{"DataMap: at line 16 of its Java, scripts cannot use the Java class com.ibm.wbiserver.map.MapService"}
+	if running != 23 || !slices.Equal(unbound, want) {
 		t.Errorf("%d run, and these do not: %q", running, unbound)
 	}
 }

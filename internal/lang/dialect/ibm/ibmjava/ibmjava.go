@@ -158,7 +158,7 @@ var servicePath = regexp.MustCompile(`locateService\s*\(\s*"([^"]*)"`)
 
 // noteAccesses fills in the variables that some Java reads and writes.
 func noteAccesses(code *model.Code, java *script.Java) {
-	read, written := slices.Clone(java.Variables), slices.Clone(java.Assigned)
+	read, written := slices.Clone(java.Read), slices.Clone(java.Assigned)
 	for method, receivers := range java.Receivers {
 		if changesItsObject(method) {
 			written = append(written, receivers...)
