@@ -147,7 +147,7 @@ func TestSharedListsWhatAnIsolatedScopeUsesFromOutside(t *testing.T) {
 	for name, want := range map[string]string{"expression": "n", "handler": "shop order", "snippet": "order", "plain": ""} {
 		equal(t, name, joined(named[*model.Scope](t, p, name).Shared, func(d *model.Declaration) string { return d.Name }), want)
 	}
-	equal(t, "the snippet sees the inner n", p.Snippets[0].Visible["n"].Scope.Name, "snippet")
+	equal(t, "the snippet sees the inner n", p.Snippets[0].Code.Visible["n"].Scope.Name, "snippet")
 }
 
 func TestDependentsFollowLinksFromInside(t *testing.T) {

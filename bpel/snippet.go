@@ -78,7 +78,7 @@ func (c *compiler) newCode(n *node, e *element, kind, text string) *model.Code {
 }
 
 func (c *compiler) compileCode(n *node, e *element, code *model.Code, language dialect.Language) {
-	code.Name = nameOfCode(e)
+	code.Name = c.nameOfCode(e)
 	language(code)
 	for _, v := range code.Reads {
 		c.access(n, e, v.Name, reads)
@@ -89,9 +89,12 @@ func (c *compiler) compileCode(n *node, e *element, code *model.Code, language d
 }
 
 // nameOfCode returns the name of the activity that some code is or belongs to, or its kind if it has no name.
-func nameOfCode(e *element) string {
+func (c *compiler) nameOfCode(e *element) string {
 	for e.Parent != nil && !syntax.IsActivity(e) && !is(e, "process") {
 		e = e.Parent
+	}
+	if _, isSnippet := c.Snippets[e]; isSnippet {
+		return cmp.Or(attr(e, "name"), snippetKind)
 	}
 	return cmp.Or(attr(e, "name"), e.Data)
 }

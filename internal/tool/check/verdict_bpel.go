@@ -45,8 +45,8 @@ func verdictOnBPEL(file string, unit source.Unit, isBound func(name string) bool
 	note.Process = unit.Process.Name.Local
 	note.Line, note.Column = unit.Process.Pos.Line, unit.Process.Pos.Column
 	unbound := slices.DeleteFunc(slices.Clone(unit.Process.Needs), bindsCode(unit.Process, isBound))
-	functions := namesOf(unbound, outline.XPathFunction)
-	note.Needs = append(namesOf(unbound, outline.GoFunction, outline.ForeignCode), functions...)
+	functions := namesOf(unbound, outline.GoFunction, outline.XPathFunction)
+	note.Needs = append(namesOf(unbound, outline.ForeignCode), functions...)
 	note.Reasons = placesOf(unit.Diagnostics, func(d bpel.Diagnostic) bool { return inSummary(d) || slices.Contains(differenceCodes, d.Code) })
 	switch {
 	case functions != nil:

@@ -67,7 +67,9 @@ func embed(p *dialect.Project, exec *xmltree.Node, language dialect.Language) {
 	}
 	syntax.Gather(exec, "source")
 	syntax.Gather(exec, "target")
-	syntax.AttributeToChild(exec, "joinCondition", syntax.Child(exec, "targets"))
+	if added := syntax.AttributeToChild(exec, "joinCondition", syntax.Child(exec, "targets")); added != nil {
+		p.File.PlaceAt(added, exec)
+	}
 }
 
 func compile(code *model.Code, imports []string) {
