@@ -59,7 +59,7 @@ func TestFindings(t *testing.T) {
 		{`enableInstanceCompensation="yes"`, "\n <compensationHandler><empty/></compensationHandler>" + between(""), "2:2 BR112 the <compensationHandler>"},
 		{`enableInstanceCompensation="yes"`, between(""), "1:1 BR112? enableInstanceCompensation has no effect"},
 		{`abstractProcess="yes"`, between(""), "1:1 BR101! this process is abstract"},
-		{oracle, between("\n <bpelx:exec language='java'>approve();</bpelx:exec>"), "2:2 BR201! <bpelx:exec>"},
+		{oracle, between("\n <bpelx:exec language='java'>approve();</bpelx:exec>"), "2:2 BR130? the snippet"},
 		{oracle, between("\n <bpelx:flowN N='2'><empty/></bpelx:flowN>"), "2:2 BR206! <bpelx:flowN>"},
 		{oracle, between("<assign>\n <bpelx:append/></assign>"), "2:2 BR205! <bpelx:append>"},
 		{`xmlns:x="urn:other"`, between("\n <x:forEach><empty/></x:forEach>"), "2:2 BR105! the activity <x:forEach>"},
