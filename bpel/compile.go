@@ -117,6 +117,7 @@ func (c *compiler) run(dialects known.Choice) {
 	c.buildMetadata()
 	c.buildEndings()
 	c.resolveTaskReferences()
+	c.finishCode()
 	if c.Habits.DefaultExchangesNest {
 		c.nestDefaultExchanges()
 	}

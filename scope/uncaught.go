@@ -13,6 +13,8 @@ func (r *run) stopsAt(f *kernel.Frame, phase kernel.Phase, fault *message.Fault)
 	switch {
 	case r.progress.deliberate || f.Gone():
 		return false
+	case fault.Name == notBoundFault:
+		return true
 	case r.progress.needsOperator:
 		return !isBeingTerminated(f)
 	case r.isMarkedToStop(f, phase) && !isBeingTerminated(f) && !r.nearestScopeHandles(f, phase, fault):

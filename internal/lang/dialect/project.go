@@ -66,6 +66,9 @@ type Project struct {
 	References map[*xmltree.Node]string
 	// Tasks has the tasks that the dialects define, by their elements; see DefineTask.
 	Tasks map[*xmltree.Node]*Task
+	// Snippets has the code of the activities that Embed has made. Languages, if it is set, is LanguageOf.
+	Snippets  map[*xmltree.Node]Snippet
+	Languages func(uri string) Language
 	// Named has the WSDL files that a descriptor names. Only a language without imports reads them.
 	Named []NamedFile
 	// Lacking, if it is set, returns a further file that a process needs beside those that it has, or nil.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/bpelrun/bpelrun/internal/lang/dialect"
 	"github.com/bpelrun/bpelrun/internal/lang/dialect/draft"
+	"github.com/bpelrun/bpelrun/internal/lang/dialect/ibm/ibmjava"
 	"github.com/bpelrun/bpelrun/internal/lang/finding"
 	"github.com/bpelrun/bpelrun/internal/lang/model"
 	"github.com/bpelrun/bpelrun/internal/lang/syntax"
@@ -68,6 +69,7 @@ func read(p *dialect.Project) {
 	r.readTimes()
 	r.readExitConditions()
 	r.readExpressions()
+	ibmjava.Rewrite(p)
 	r.each(dropDecoration)
 	r.each(orderChildren)
 }

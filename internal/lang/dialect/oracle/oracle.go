@@ -8,6 +8,7 @@ import (
 	"github.com/bpelrun/bpelrun/internal/lang/dialect"
 	"github.com/bpelrun/bpelrun/internal/lang/dialect/oracle/bpelx"
 	"github.com/bpelrun/bpelrun/internal/lang/dialect/oracle/composite"
+	"github.com/bpelrun/bpelrun/internal/lang/dialect/oracle/oraclejava"
 	"github.com/bpelrun/bpelrun/internal/lang/syntax"
 	"github.com/bpelrun/bpelrun/internal/xml/xmltree"
 )
@@ -55,6 +56,7 @@ func read(p *dialect.Project) {
 	r := newReader(p)
 	r.setHabits()
 	p.Locate = r.locate
+	oraclejava.Rewrite(p)
 	bpelx.Rewrite(p)
 	r.readMetadata()
 	r.findDefinitions()
