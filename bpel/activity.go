@@ -43,8 +43,8 @@ func build[T any, P interface {
 }
 
 func (c *compiler) activity(parent *node, r role, e *element) model.Activity {
-	if source, isSnippet := c.Snippets[e]; isSnippet {
-		return c.embeddedSnippet(parent, r, e, source)
+	if source := c.AnnotationOf(e).Snippet; source != nil {
+		return c.embeddedSnippet(parent, r, e, *source)
 	}
 	switch e.Data {
 	case "assign":
@@ -119,7 +119,7 @@ func (c *compiler) wait(n *node, a *model.Wait) {
 func (c *compiler) throw(n *node, a *model.Throw) {
 	a.Fault, _ = c.qname(n.element, "faultName")
 	a.Variable = c.access(n, n.element, attr(n.element, "faultVariable"), reads)
-	a.Reason = c.expression(n, c.Reasons[n.element])
+	a.Reason = c.expression(n, c.AnnotationOf(n.element).Reason)
 }
 
 func (c *compiler) rethrow(n *node, a *model.Rethrow) {

@@ -32,7 +32,7 @@ func (c *compiler) assign(n *node, a *model.Assign) {
 		if c.Habits.DeclaresCopiedPrefixes {
 			step.Prefixes = prefixesAt(cmp.Or(child(from, "literal"), from))
 		}
-		step.Edit = c.Edits[e]
+		step.Edit = c.AnnotationOf(e).Edit
 		if step.Edit == nil {
 			c.checkCopy(e, step)
 		} else {

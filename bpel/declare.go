@@ -127,7 +127,7 @@ func (c *compiler) declareVariable(n *node, e *element, id model.ID, name string
 // declareVariables goes one by one, so that an initialiser sees only the variables before its own.
 func (c *compiler) declareVariables(n *node) {
 	for _, e := range grouped(n.element, "variable") {
-		if v := c.variable(n.parent, e, c.References[e]); v != nil {
+		if v := c.variable(n.parent, e, c.AnnotationOf(e).RefersTo); v != nil {
 			n.variables[attr(e, "name")] = v
 			continue
 		}

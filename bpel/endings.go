@@ -10,7 +10,7 @@ func (c *compiler) buildEndings() {
 		if n.scope() != nil { // The scope that an invoke implies has the element of the invoke.
 			continue
 		}
-		n.base.ExitCondition = c.expression(n, c.ExitConditions[n.element])
+		n.base.ExitCondition = c.expression(n, c.AnnotationOf(n.element).ExitCondition)
 		if a, isInvoke := n.activity.(*model.Invoke); isInvoke {
 			a.Expiry = c.expiry(n)
 		}
@@ -19,8 +19,8 @@ func (c *compiler) buildEndings() {
 
 // expiry returns nil for an activity that has none.
 func (c *compiler) expiry(n *node) *model.Expiry {
-	given, expires := c.Expiries[n.element]
-	if !expires {
+	given := c.AnnotationOf(n.element).Expiry
+	if given == nil {
 		return nil
 	}
 	holder := given.Holder

@@ -99,7 +99,7 @@ func (c *compiler) checkExtensionActivity(e *element) {
 		return
 	}
 	inner := content[0]
-	if _, isTask := c.Tasks[inner]; isTask {
+	if c.AnnotationOf(inner).IsTask {
 		c.checkGrammar(inner, definedTaskGrammar)
 		return
 	}
@@ -140,9 +140,9 @@ func (c *compiler) extensionActivity(parent *node, r role, outer *element) model
 		c.transactionalBehavior(n)
 		return n
 	}
-	if defined, isTask := c.Tasks[e]; isTask {
+	if annotation := c.AnnotationOf(e); annotation.IsTask {
 		a := &model.Task{}
-		c.definedTask(begin("task", a), a, defined)
+		c.definedTask(begin("task", a), a, annotation.Task)
 		return a
 	}
 	switch syntax.GrammarName(e) {

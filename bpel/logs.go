@@ -11,7 +11,7 @@ func (c *compiler) buildLogs() {
 		if n.parent != nil && n.parent.element == n.element { // The scope that an invoke implies has the logs.
 			continue
 		}
-		for _, log := range c.Logs[n.element] {
+		for _, log := range c.AnnotationOf(n.element).Logs {
 			c.checkGrammar(log.From, syntax.Grammar["from"])
 			// A log changes nothing, so what it reads is not among the accesses of the activity.
 			from := c.from(&node{parent: n}, log.From)

@@ -23,7 +23,7 @@ func (c *compiler) buildMetadata() {
 
 // metadata compiles that of an element's message in one direction.
 func (c *compiler) metadata(n *node, e *element, outgoing bool) (all []model.Metadatum) {
-	for _, source := range c.Metadata[e] {
+	for _, source := range c.AnnotationOf(e).Metadata {
 		if source.Outgoing != outgoing {
 			continue
 		}

@@ -38,7 +38,7 @@ func (c *compiler) addScope(parent *node, r role, e *element, id model.ID, kind 
 	}
 	s.ExitOnStandardFault = inherited(e, "exitOnStandardFault", s.Parent != nil && s.Parent.ExitOnStandardFault)
 	s.OnFault = onFault(e, s.Parent)
-	if c.Subprocesses[e] {
+	if c.AnnotationOf(e).IsSubprocess {
 		n.outside = c.nodes[0]
 	}
 	return n
@@ -153,7 +153,7 @@ func (c *compiler) catchSelector(body *node, handler *model.Catch) bool {
 	handler.Fault, named = c.qname(e, "faultName")
 	name := attr(e, "faultVariable")
 	types := countAttributes(e, "faultMessageType", "faultElement")
-	if c.FaultTypes[e] != "" {
+	if c.AnnotationOf(e).FaultType != "" {
 		types++
 	}
 	if name == "" {
@@ -176,7 +176,7 @@ func (c *compiler) catchSelector(body *node, handler *model.Catch) bool {
 	}
 	v.Message = c.messageType(e, "faultMessageType")
 	v.Element = c.schemaElement(e, "faultElement")
-	v.Type = definition(c, e, c.FaultTypes[e], wsdl.TypeKind, c.process.Schemas.Type)
+	v.Type = definition(c, e, c.AnnotationOf(e).FaultType, wsdl.TypeKind, c.process.Schemas.Type)
 	return hasType(v) && (named || attr(e, "faultName") == "")
 }
 

@@ -93,7 +93,7 @@ func (c *compiler) nameOfCode(e *element) string {
 	for e.Parent != nil && !syntax.IsActivity(e) && !is(e, "process") {
 		e = e.Parent
 	}
-	if _, isSnippet := c.Snippets[e]; isSnippet {
+	if c.AnnotationOf(e).Snippet != nil {
 		return cmp.Or(attr(e, "name"), snippetKind)
 	}
 	return cmp.Or(attr(e, "name"), e.Data)

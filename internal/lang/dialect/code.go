@@ -24,10 +24,7 @@ func (p *Project) Embed(activity *xmltree.Node, code Snippet, obsolete ...string
 	for _, name := range obsolete {
 		syntax.TakeAttr(activity, name)
 	}
-	if p.Snippets == nil {
-		p.Snippets = map[*xmltree.Node]Snippet{}
-	}
-	p.Snippets[activity] = code
+	p.Annotate(activity).Snippet = &code
 	p.encloseInHandlers(activity)
 }
 

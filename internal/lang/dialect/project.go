@@ -45,29 +45,9 @@ type Project struct {
 	Locate func(location string) string
 	// LocateImport is Locate for a dialect that needs to know where an import stands. It goes before Locate.
 	LocateImport func(at xmltree.Pos, location string) string
-	// FaultTypes has, by its catch, the qualified name of the type of each fault variable that is declared by a type.
-	FaultTypes map[*xmltree.Node]string
-	// Expiries and ExitConditions are keyed by the element of an activity. The latter has the elements of the expressions.
-	Expiries       map[*xmltree.Node]Expiry
-	ExitConditions map[*xmltree.Node]*xmltree.Node
 	// HeaderOfAlias, if it is set, tells whether a property alias names a SOAP header of any message, and what of it.
 	HeaderOfAlias func(alias *xmltree.Node) (wsdl.HeaderPlace, bool)
-	// Logs has what is written to the history at each activity, by the activity's element.
-	Logs map[*xmltree.Node][]Log
-	// Metadata has what travels beside the messages of an invoke, reply, receive, onMessage or onEvent, by its element.
-	Metadata map[*xmltree.Node][]Metadatum
-	// Edits has the <copy> elements that stand for edits.
-	Edits map[*xmltree.Node]*model.Edit
-	// Reasons has, by its <throw>, the element with the expression that explains a fault.
-	Reasons map[*xmltree.Node]*xmltree.Node
-	// Subprocesses has the scopes that see only their own declarations and those of the process.
-	Subprocesses map[*xmltree.Node]bool
-	// References has the <variable> elements that only give another name to a variable around their scope, with its name there.
-	References map[*xmltree.Node]string
-	// Tasks has the tasks that the dialects define, by their elements; see DefineTask.
-	Tasks map[*xmltree.Node]*Task
-	// Snippets has the code of the activities that Embed has made. Languages, if it is set, is LanguageOf.
-	Snippets  map[*xmltree.Node]Snippet
+	// Languages, if it is set, is LanguageOf.
 	Languages func(uri string) Language
 	// Named has the WSDL files that a descriptor names. Only a language without imports reads them.
 	Named []NamedFile
@@ -79,19 +59,8 @@ type Project struct {
 	Wording *strings.Replacer
 	// Finish has what is left to do once the tree is built. Where the process has mistakes, parts of the tree are nil.
 	Finish []func(*model.Process)
-}
 
-// Log is a model.Log as it stands in the source.
-type Log struct {
-	Label string
-	AtEnd bool
-	From  *xmltree.Node // a <from> of WS-BPEL
-}
-
-// Expiry is a model.Expiry as it stands in the source.
-type Expiry struct {
-	Holder *xmltree.Node // It has a <for> or an <until> of WS-BPEL.
-	Fault  xml.Name
+	annotations map[*xmltree.Node]*Annotation
 }
 
 // Located is Locate, and returns "" where that is not set.

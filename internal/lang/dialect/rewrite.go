@@ -61,26 +61,3 @@ func copyDeclarations(to, from *xmltree.Node) {
 		}
 	}
 }
-
-// NoteEdit adds to Project.Edits.
-func (p *Project) NoteEdit(copyElement *xmltree.Node, edit *model.Edit) {
-	note(&p.Edits, copyElement, edit)
-}
-
-// NoteReason adds to Project.Reasons.
-func (p *Project) NoteReason(throw, reason *xmltree.Node) { note(&p.Reasons, throw, reason) }
-
-// NoteSubprocess adds to Project.Subprocesses.
-func (p *Project) NoteSubprocess(scope *xmltree.Node) { note(&p.Subprocesses, scope, true) }
-
-// NoteReference adds to Project.References.
-func (p *Project) NoteReference(variable *xmltree.Node, outerName string) {
-	note(&p.References, variable, outerName)
-}
-
-func note[T any](table *map[*xmltree.Node]T, e *xmltree.Node, value T) {
-	if *table == nil {
-		*table = map[*xmltree.Node]T{}
-	}
-	(*table)[e] = value
-}

@@ -90,8 +90,7 @@ type ComputedPart struct {
 // DefineTask makes a task of the element in an <extensionActivity>, whatever its name. Like an invoke, the element may have a
 // name, links, inputVariable or <toParts>, and outputVariable or <fromParts>. A nil task has a mistake that has been reported.
 func (p *Project) DefineTask(e *xmltree.Node, task *Task) {
-	if p.Tasks == nil {
-		p.Tasks = map[*xmltree.Node]*Task{}
-	}
-	p.Tasks[e] = task
+	annotation := p.Annotate(e)
+	annotation.IsTask = true
+	annotation.Task = task
 }

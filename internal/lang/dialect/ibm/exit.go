@@ -15,7 +15,6 @@ import (
 // readExitConditions reads the conditions that say when an activity's work is done. One that holds on entry skips the
 // activity, and one that does not hold on exit stops it.
 func (r *reader) readExitConditions() {
-	r.ExitConditions = map[*xmltree.Node]*xmltree.Node{}
 	r.Understood = append(r.Understood, xml.Name{Space: namespace, Local: "exitCondition"})
 	r.each(func(activity *xmltree.Node) {
 		for _, holder := range extensions(activity, "exitCondition") {
@@ -48,7 +47,7 @@ func (r *reader) readExitCondition(activity, holder *xmltree.Node) {
 		moveInto(r.Add(choice, "else"), activity)
 	}
 	if onExit {
-		r.ExitConditions[activity] = r.addCondition(holder, written)
+		r.Annotate(activity).ExitCondition = r.addCondition(holder, written)
 	}
 	if written != holder {
 		xmlquery.RemoveFromTree(written)

@@ -41,11 +41,10 @@ func (r *reader) readFaultHandling() {
 	if syntax.SelectAll(r.File.Root, "descendant::*[@*[contains(., 'StandardFaultType')]]") != nil {
 		r.BuiltIn = append(r.BuiltIn, faultSchema())
 	}
-	r.FaultTypes = map[*xmltree.Node]string{}
 	ignoresMissingData := takeAttribute(r.File.Root, "ignoreMissingData") == "yes"
 	r.each(func(e *xmltree.Node) {
 		if syntax.Is(e, "catch") {
-			r.FaultTypes[e] = cmp.Or(takeAttribute(e, "faultType"), syntax.TakeAttr(e, "faultType"))
+			r.Annotate(e).FaultType = cmp.Or(takeAttribute(e, "faultType"), syntax.TakeAttr(e, "faultType"))
 		}
 		if syntax.Is(e, "copy") && ignoresMissingData {
 			xmltree.SetAttr(e, "", "ignoreMissingFromData", "yes")

@@ -32,7 +32,6 @@ func (r *reader) validFrom() time.Time {
 
 // readTimes reads the expirations of invokes, and the timeouts in those, in waits and in alarms.
 func (r *reader) readTimes() {
-	r.Expiries = map[*xmltree.Node]dialect.Expiry{}
 	r.Understood = append(r.Understood, xml.Name{Space: namespace, Local: "expiration"})
 	r.Libraries[namespace] = function.Library{Find: findFunction}
 	r.each(func(e *xmltree.Node) {
@@ -41,7 +40,7 @@ func (r *reader) readTimes() {
 			r.readTimeout(e)
 		case !isExtension(e, "expiration"):
 		case syntax.Is(e.Parent, "invoke"):
-			r.Expiries[e.Parent] = dialect.Expiry{Holder: e, Fault: timeoutFault}
+			r.Annotate(e.Parent).Expiry = &dialect.Expiry{Holder: e, Fault: timeoutFault}
 		default:
 			r.Refuse(e, timeCode, "%s cannot expire; put a scope with an <onAlarm> around it", syntax.Describe(e.Parent))
 		}

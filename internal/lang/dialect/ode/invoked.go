@@ -32,8 +32,8 @@ func (r *reader) onlyOpensTasks(link string) bool {
 			return false
 		}
 	}
-	for _, task := range r.Tasks {
-		if task != nil && syntax.Attr(task.Request, "partnerLink") == link {
+	for _, e := range syntax.SelectAll(r.File.Root, "descendant::bpel:extensionActivity/*") {
+		if task := r.AnnotationOf(e).Task; task != nil && syntax.Attr(task.Request, "partnerLink") == link {
 			return true
 		}
 	}

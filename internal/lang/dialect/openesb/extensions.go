@@ -23,7 +23,6 @@ func isExtension(namespace string) bool { return strings.HasPrefix(namespace, ex
 // readExtensions takes in the elements and attributes that are supported, and refuses the others.
 func (r *reader) readExtensions() {
 	r.Understood = append(r.Understood, traceName)
-	r.Logs = map[*xmltree.Node][]dialect.Log{}
 	syntax.EachElement(r.File.Root, func(e *xmltree.Node) {
 		switch {
 		case e.NamespaceURI == model.Namespace:
@@ -138,7 +137,8 @@ func (r *reader) readTrace(trace *xmltree.Node) {
 			if e.Data == "alert" {
 				label += " alert"
 			}
-			r.Logs[activity] = append(r.Logs[activity], dialect.Log{Label: label, AtEnd: syntax.Attr(e, "location") == "onComplete", From: froms[0]})
+			annotation := r.Annotate(activity)
+			annotation.Logs = append(annotation.Logs, dialect.Log{Label: label, AtEnd: syntax.Attr(e, "location") == "onComplete", From: froms[0]})
 		}
 	}
 }

@@ -34,7 +34,6 @@ func (r *reader) readMetadata() {
 	for _, local := range propertyElements {
 		r.Understood = append(r.Understood, extensionName(local))
 	}
-	r.Metadata = map[*xmltree.Node][]dialect.Metadatum{}
 	named := map[string]bool{}
 	syntax.EachElement(r.File.Root, func(e *xmltree.Node) {
 		sends := syntax.Is(e, "invoke") || syntax.Is(e, "reply")
@@ -70,8 +69,8 @@ func (r *reader) readHeaderVariables(activity *xmltree.Node, attribute string, o
 	activity.Attr = slices.DeleteFunc(activity.Attr, func(a xmlquery.Attr) bool { return a.NamespaceURI == bpelx.Namespace && a.Name.Local == attribute })
 	for name := range strings.FieldsSeq(names) {
 		m := dialect.Metadatum{Element: activity, Outgoing: outgoing, Kind: model.HeaderVariable, Variable: name}
-		if !slices.Contains(r.Metadata[activity], m) {
-			r.Metadata[activity] = append(r.Metadata[activity], m)
+		if annotation := r.Annotate(activity); !slices.Contains(annotation.Metadata, m) {
+			annotation.Metadata = append(annotation.Metadata, m)
 		}
 	}
 }
@@ -107,7 +106,8 @@ func (r *reader) readProperty(activity, e *xmltree.Node, outgoing bool, named ma
 		m.Variable = syntax.Attr(e, "variable")
 		m.Part = syntax.Attr(e, "part")
 	}
-	r.Metadata[activity] = append(r.Metadata[activity], m)
+	annotation := r.Annotate(activity)
+	annotation.Metadata = append(annotation.Metadata, m)
 }
 
 func queryOf(property *xmltree.Node) string {

@@ -24,7 +24,7 @@ func (x *expander) bindArguments(call, body *xmltree.Node, arguments []*xmltree.
 		switch {
 		case i < 0:
 			x.Refuse(argument, callCode, "subprocess %q has no variable %q; %s", syntax.Attr(body, "name"), name, finding.Hint(name, names, "declare it there"))
-		case x.References[declared[i]] != "":
+		case x.AnnotationOf(declared[i]).RefersTo != "":
 			x.Refuse(argument, callCode, "the call has two arguments for %q; remove one", name)
 		case len(argument.Attr) == 0 && xmltree.FirstElement(argument) == nil && xmltree.IsSpace(syntax.OwnText(argument)): // It was left blank.
 		case isByValue:
@@ -38,7 +38,7 @@ func (x *expander) bindArguments(call, body *xmltree.Node, arguments []*xmltree.
 	}
 	for _, variable := range declared {
 		isRequired := yesOrNo(takeAttr(variable, "argumentRequired")) == "yes"
-		if isRequired && x.References[variable] == "" {
+		if isRequired && x.AnnotationOf(variable).RefersTo == "" {
 			x.Warn(call, callCode, "the call has no argument for %q, which the subprocess requires; add a <bpelx:param>", syntax.Attr(variable, "name"))
 		}
 	}
@@ -51,7 +51,7 @@ func (x *expander) passByReference(argument, variable *xmltree.Node) {
 		return
 	}
 	x.File.PlaceAt(variable, argument)
-	x.NoteReference(variable, outer)
+	x.Annotate(variable).RefersTo = outer
 }
 
 // valueArguments is the elements of a call that declare and assign the arguments which are passed by value.
@@ -73,7 +73,7 @@ func (x *expander) passByValue(values *valueArguments, argument, variable *xmltr
 	for _, attribute := range []string{"messageType", "element", "type"} {
 		setAttr(holder, attribute, syntax.Attr(variable, attribute))
 	}
-	x.NoteReference(variable, name)
+	x.Annotate(variable).RefersTo = name
 
 	step := x.Add(values.assign, "copy")
 	x.File.PlaceAt(step, argument)

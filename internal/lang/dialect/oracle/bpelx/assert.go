@@ -39,7 +39,7 @@ func (r *rewriter) rewriteAssert(e *xmltree.Node) {
 	if message.text != "" {
 		reason := r.addExpression(throw, "message", message)
 		xmlquery.RemoveFromTree(reason) // The grammar has no place for it, and it has its own prefixes.
-		r.NoteReason(throw, reason)
+		r.Annotate(throw).Reason = reason
 	}
 }
 

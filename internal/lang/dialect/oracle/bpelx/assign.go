@@ -86,7 +86,7 @@ func (r *rewriter) rewriteEdit(e *xmltree.Node) *model.Edit {
 		r.Refuse(e, code, "<%s> is incomplete; remove and rename need a <bpelx:target>, and the others a <bpelx:from> and a <bpelx:to>", written)
 		r.excuseFromGrammar(e)
 	}
-	r.NoteEdit(e, edit)
+	r.Annotate(e).Edit = edit
 	return edit
 }
 

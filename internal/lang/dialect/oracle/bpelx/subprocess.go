@@ -56,9 +56,11 @@ func (r *rewriter) expandCalls() {
 	drop(root, "inlineSubProcess")
 	x.expandWithin(root, nil)
 	if x.isTooLarge { // The process is refused, and checking all the copies would take long.
-		for body := range x.Subprocesses {
-			xmltree.SetText(body, "")
-		}
+		syntax.EachElement(root, func(e *xmltree.Node) {
+			if x.AnnotationOf(e).IsSubprocess {
+				xmltree.SetText(e, "")
+			}
+		})
 	}
 }
 
@@ -94,7 +96,7 @@ func (x *expander) expand(call *xmltree.Node, callers []*xmltree.Node) {
 	for _, e := range slices.Concat(syntax.Children(body, "import"), syntax.Children(body, "extensions")) {
 		xmlquery.RemoveFromTree(e)
 	}
-	x.NoteSubprocess(body)
+	x.Annotate(body).IsSubprocess = true
 	xmltree.Append(call, body)
 	x.bindArguments(call, body, arguments)
 	x.expandWithin(body, append(slices.Clip(callers), called.element))
