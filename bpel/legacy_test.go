@@ -72,10 +72,10 @@ func TestIBMQueriesBeginAtTheValue(t *testing.T) {
 }
 
 func TestSummaryCountsWhatRuns(t *testing.T) {
-	_, diagnostics := bpel.Compile(testdata, "rules/oracle/loan.bpel")
+	_, diagnostics := bpel.Compile(testdata, "rules/no-dialect/loan.bpel")
 	i := slices.IndexFunc(diagnostics, func(d bpel.Diagnostic) bool { return d.Code == "BR200" })
 	equal(t, "summary", diagnostics[i].Message,
-		`process "loan" is written for Oracle, but runs without that engine's habits, so it may fault or behave differently; 4 of its 10 activities use no vendor feature`)
+		`process "loan" is written for IBM and OpenESB, but runs without that engine's habits, so it may fault or behave differently; 4 of its 10 activities use no vendor feature`)
 }
 
 func TestWellKnownSchemasNeedNoFile(t *testing.T) {

@@ -10,9 +10,9 @@ import (
 
 func TestCheckEndsWithTheMigrationSummary(t *testing.T) {
 	t.Parallel()
-	const oracle = "../../bpel/testdata/rules/oracle"
-	cli(t, "check", oracle, brokenProcess(t)).want(1, `(?s)SA00010.*\nMigration summary\n.*loan.bpel:7:24: error BR201: <bpelx:exec> .*<run:go>.*BR200: process "loan".*loan.bpel: invalid`)
-	cli(t, "check", "--json", oracle).want(1, `(?s)"BR200".*"verdict": "invalid"`)
+	const project = "../../bpel/testdata/rules/no-dialect"
+	cli(t, "check", project, brokenProcess(t)).want(1, `(?s)SA00010.*\nMigration summary\n.*loan.bpel:8:24: error BR201: <wpc:script> .*<run:go>.*BR200: process "loan".*loan.bpel: invalid`)
+	cli(t, "check", "--json", project).want(1, `(?s)"BR200".*"verdict": "invalid"`)
 }
 
 func TestAForcedDialectReachesEveryCommand(t *testing.T) {

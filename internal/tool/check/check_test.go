@@ -64,7 +64,7 @@ func TestAFileThatIsNamedTwiceIsReportedOnce(t *testing.T) {
 }
 
 func TestTheMigrationSummaryComesLast(t *testing.T) {
-	others, summary := reportOn(t, "", "../../../bpel/testdata/rules/oracle", jpdlFile(t, start)).SplitSummary()
+	others, summary := reportOn(t, "", "../../../bpel/testdata/rules/no-dialect", jpdlFile(t, start)).SplitSummary()
 	if len(others) == 0 || len(summary) < 2 || summary[len(summary)-1].Code != "BR200" {
 		t.Errorf("got %v, and the summary %v", others, summary)
 	}

@@ -3,9 +3,7 @@ package survey
 import (
 	"fmt"
 	"maps"
-	"path"
 	"slices"
-	"strings"
 
 	"github.com/bpelrun/bpelrun/internal/lang/finding"
 	"github.com/bpelrun/bpelrun/internal/lang/syntax"
@@ -18,39 +16,15 @@ func (s *survey) bindings() {
 	for _, name := range slices.Sorted(maps.Keys(s.Files.Parsed)) {
 		file := s.Files.Parsed[name]
 		for _, binding := range syntax.SelectAll(file.Root, "wsdl:binding/*[local-name() = 'binding']") {
-			if vendor := vendorOf(binding.NamespaceURI); vendor != "" {
+			if vendor := vendorOf(binding.NamespaceURI); vendor != nil && !s.leavesAdaptersToDialect(vendor) {
 				s.report(file.Pos(binding), vendor, fmt.Sprintf("<%s> of %q", xmltree.Tag(binding), syntax.Attr(binding.Parent, "name")), adapter)
 			}
 		}
 	}
 }
 
-// composite names what Oracle's composite.xml has beside processes. That file is looked at, and not stored.
-func (s *survey) composite() {
-	for _, folder := range s.Files.Folders() {
-		file, err := s.Files.Peek(path.Join(folder, "composite.xml"))
-		if err == nil && strings.HasPrefix(file.Root.NamespaceURI, "http://xmlns.oracle.com/sca/") {
-			s.vendors["Oracle"] = true
-			s.components(file)
-			return
-		}
-	}
-}
-
-// components are harmless to leave out, because the process calls them as partners, and such a call is an incident.
-func (s *survey) components(file *xmltree.File) {
-	for _, e := range syntax.SelectAll(file.Root, "*/*") {
-		subject := fmt.Sprintf("<%s> of %q", e.Data, syntax.Attr(e.Parent, "name"))
-		switch kind, technique, _ := strings.Cut(e.Data, "."); {
-		case technique == "ws" || technique == "bpel":
-		case kind == "binding":
-			s.report(file.Pos(e), "Oracle", subject, adapter)
-		case technique == "workflow":
-			s.report(file.Pos(e), "Oracle", subject, humanTask.harmless())
-		case kind == "implementation":
-			s.report(file.Pos(e), "Oracle", subject, otherExtension.with("write the component as a process, or as a service to invoke"))
-		}
-	}
+func (s *survey) leavesAdaptersToDialect(v *vendor) bool {
+	return v.dialectNamesAdapters && s.hasDialectOf(v)
 }
 
 // ports warns of each role whose ports all have a binding that the engine does not speak.

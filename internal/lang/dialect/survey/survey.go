@@ -2,7 +2,6 @@
 package survey
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -18,7 +17,7 @@ import (
 type survey struct {
 	*dialect.Project
 	process *model.Process
-	vendors map[string]bool
+	vendors map[*vendor]bool
 	// reported has the positions of the vendors' features.
 	reported map[xmltree.Pos]bool
 }
@@ -26,23 +25,20 @@ type survey struct {
 // Run adds its findings to the project's. It also serves a process whose tree is incomplete, since the author of that needs
 // it most.
 func Run(p *dialect.Project, process *model.Process) {
-	s := &survey{Project: p, process: process, vendors: map[string]bool{}, reported: map[xmltree.Pos]bool{}}
+	s := &survey{Project: p, process: process, vendors: map[*vendor]bool{}, reported: map[xmltree.Pos]bool{}}
 	s.walk(p.File.Root)
 	s.functions()
-	if !slices.Contains(process.Dialects, dialectOf["Oracle"]) { // That dialect names its adapters and components itself.
-		s.bindings()
-		s.composite()
-	}
+	s.bindings()
 	s.ports()
 	// These say less about the same places.
 	p.Findings = slices.DeleteFunc(p.Findings, func(f *finding.Finding) bool { return f.Code == "BR105" && s.reported[f.Pos] })
 	s.warnOfHabits()
 }
 
-func (s *survey) report(pos xmltree.Pos, vendor, subject string, f feature) {
-	s.vendors[vendor] = true
+func (s *survey) report(pos xmltree.Pos, v *vendor, subject string, f feature) {
+	s.vendors[v] = true
 	s.reported[pos] = true
-	s.Findings.Report(pos, f.weight, f.code, "%s is %s of %s, and does not run here; %s", subject, f.what, vendor, f.instead)
+	s.Findings.Report(pos, f.weight, f.code, "%s is %s of %s, and does not run here; %s", subject, f.what, v.name, f.instead)
 }
 
 func featureOf(local string, otherwise feature) feature {
@@ -56,19 +52,19 @@ func (s *survey) walk(e *xmltree.Node) {
 	if slices.Contains(s.Understood, xmltree.Name(e)) {
 		return
 	}
-	if vendor := vendorOf(e.NamespaceURI); vendor != "" {
+	if vendor := vendorOf(e.NamespaceURI); vendor != nil {
 		s.vendorElement(e, vendor)
 		return
 	}
 	for _, a := range e.Attr {
-		if _, declares := xmltree.Declares(a); declares && vendorOf(a.Value) != "" {
+		if _, declares := xmltree.Declares(a); declares && vendorOf(a.Value) != nil {
 			s.vendors[vendorOf(a.Value)] = true
-		} else if vendor := vendorOf(a.NamespaceURI); vendor != "" && !slices.Contains(decorative, a.Name.Local) && a.Value != "inherit" {
+		} else if vendor := vendorOf(a.NamespaceURI); vendor != nil && !slices.Contains(decorative, a.Name.Local) && a.Value != "inherit" {
 			s.report(s.File.Pos(e), vendor, "the attribute "+a.Name.Local, featureOf(a.Name.Local, otherExtension))
 		}
 	}
 	if language := syntax.Attr(e, "expressionLanguage"); strings.HasPrefix(language, draft.IBMLanguages+"java") && e != s.File.Root && s.LanguageOf(language) == nil {
-		s.report(s.File.Pos(e), "IBM", "the Java in <"+e.Data+">", embeddedCode.with("write it in XPath"))
+		s.report(s.File.Pos(e), ibm, "the Java in <"+e.Data+">", embeddedCode.with("write it in XPath"))
 	}
 	if e.Data != "literal" && e.Data != "documentation" {
 		for inner := range xmltree.Elements(e) {
@@ -77,15 +73,9 @@ func (s *survey) walk(e *xmltree.Node) {
 	}
 }
 
-func (s *survey) vendorElement(e *xmltree.Node, vendor string) {
+func (s *survey) vendorElement(e *xmltree.Node, vendor *vendor) {
 	switch {
 	case slices.Contains(decorative, e.Data) || strings.Contains(e.NamespaceURI, "/Editor"):
-		// Oracle's designer marks so the scope that it generates for a task. That calls a partner, so nothing is left out.
-		for inner := range xmltree.Elements(e) {
-			if inner.Data == "pattern" && syntax.Attr(inner, "patternName") == "bpelx:workflow" {
-				s.report(s.File.Pos(e.Parent), vendor, syntax.Describe(e.Parent), humanTask.harmless())
-			}
-		}
 	case e.Data == "exec" && syntax.Attr(e, "import") != "": // It only prepares code that is named where it stands.
 	case e.Data == "javaCode" && strings.HasPrefix(syntax.Attr(e.Parent, "expressionLanguage"), draft.IBMLanguages):
 	default:
@@ -112,29 +102,31 @@ func standsAmongActivities(e *xmltree.Node) bool {
 func (s *survey) functions() {
 	for _, call := range s.process.Functions {
 		vendor := vendorOf(call.Name.Space)
-		if vendor == "" {
+		if vendor == nil {
 			continue
 		}
-		f := privateFunction
-		if advice := functionAdvice[call.Name.Local]; advice != "" {
-			f = f.with(advice)
-		}
-		s.report(call.Pos, vendor, syntax.Written(s.File.Root, call.Name)+"()", f)
+		s.report(call.Pos, vendor, syntax.Written(s.File.Root, call.Name)+"()", privateFunction)
 	}
 }
+
+func (s *survey) hasDialectOf(v *vendor) bool { return slices.Contains(s.process.Dialects, v.dialect) }
 
 // warnOfHabits warns of the vendors for which the process was written, unless it is read in their dialect. Every engine has
 // habits that a process relies on without naming them.
 func (s *survey) warnOfHabits() {
-	hasDialect := func(vendor string) bool { return slices.Contains(s.process.Dialects, dialectOf[vendor]) }
-	vendors := slices.DeleteFunc(slices.Sorted(maps.Keys(s.vendors)), hasDialect)
-	if len(vendors) == 0 {
+	var names []string
+	for _, v := range vendors {
+		if s.vendors[v] && !s.hasDialectOf(v) {
+			names = append(names, v.name)
+		}
+	}
+	if len(names) == 0 {
 		return
 	}
 	root := s.File.Root
 	all, portable := s.countActivities()
 	s.Warn(root, "BR200", "process %q is written for %s, but runs without that engine's habits, so it may fault or behave differently; %d of its %d activities use no vendor feature",
-		syntax.Attr(root, "name"), strings.Join(vendors, " and "), portable, all)
+		syntax.Attr(root, "name"), strings.Join(names, " and "), portable, all)
 }
 
 // countActivities charges a feature to the nearest activity, which is the vendor's element itself where that stands for one.

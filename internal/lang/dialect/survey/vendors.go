@@ -7,25 +7,37 @@ import (
 	"github.com/bpelrun/bpelrun/internal/lang/finding"
 )
 
-// vendorNamespaces gives the beginnings of each vendor's namespaces, of activities, functions and bindings alike.
-var vendorNamespaces = map[string][]string{
-	"Oracle":  {"http://schemas.oracle.com/", "http://www.oracle.com/XSL/", "http://xmlns.oracle.com/bpel/", "http://xmlns.oracle.com/pcbpel/"},
-	"IBM":     {"http://www.ibm.com/xmlns/prod/websphere/"},
-	"OpenESB": {"http://www.sun.com/wsbpel/", "http://schemas.sun.com/jbi/"},
-	"WSO2":    {"http://ode.apache.org/extensions/e4x"},
+// vendor is the maker of an engine.
+type vendor struct {
+	name string
+	// namespaces has the beginnings of its namespaces, of activities, functions and bindings alike.
+	namespaces []string
+	// dialect has the engine's habits.
+	dialect              string
+	dialectNamesAdapters bool
 }
 
-// dialectOf names the dialect that has a vendor's habits, if there is one.
-var dialectOf = map[string]string{"OpenESB": "openesb", "WSO2": "ode", "Oracle": "oracle", "IBM": "ibm"}
+var ibm = &vendor{name: "IBM", dialect: "ibm", namespaces: []string{"http://www.ibm.com/xmlns/prod/websphere/"}}
 
-// vendorOf returns "" for a namespace of no known vendor.
-func vendorOf(namespace string) string {
-	for vendor, beginnings := range vendorNamespaces {
-		if slices.ContainsFunc(beginnings, func(b string) bool { return strings.HasPrefix(namespace, b) }) {
-			return vendor
+// vendors is sorted by name.
+var vendors = []*vendor{
+	ibm,
+	{name: "OpenESB", dialect: "openesb", namespaces: []string{"http://www.sun.com/wsbpel/", "http://schemas.sun.com/jbi/"}},
+	{
+		name: "Oracle", dialect: "oracle", dialectNamesAdapters: true,
+		namespaces: []string{"http://schemas.oracle.com/", "http://www.oracle.com/XSL/", "http://xmlns.oracle.com/bpel/", "http://xmlns.oracle.com/pcbpel/"},
+	},
+	{name: "WSO2", dialect: "ode", namespaces: []string{"http://ode.apache.org/extensions/e4x"}},
+}
+
+// vendorOf returns nil for a namespace of no known vendor.
+func vendorOf(namespace string) *vendor {
+	for _, v := range vendors {
+		if slices.ContainsFunc(v.namespaces, func(beginning string) bool { return strings.HasPrefix(namespace, beginning) }) {
+			return v
 		}
 	}
-	return ""
+	return nil
 }
 
 // feature is a kind of thing that only a vendor's engine runs.
@@ -50,19 +62,13 @@ func (f feature) with(instead string) feature { return feature{f.code, f.what, i
 // harmless is for a use of a feature that leaves none of the process's own work undone.
 func (f feature) harmless() feature { return feature{f.code, f.what, f.instead, finding.Suspect} }
 
-// vendorFeatures is keyed by the local name of an element or attribute. Vendors' names do not clash.
+// vendorFeatures has advice for what no dialect has taken, because it has no such feature, not in that place, or is not the
+// process's dialect. It is keyed by the local name of an element or attribute. Vendors' names do not clash.
 var vendorFeatures = map[string]feature{
 	"exec": embeddedCode, "script": embeddedCode, "javaCode": embeddedCode, "javaGlobals": embeddedCode.harmless(), "snippet": embeddedCode, "Expression": embeddedCode,
 	"task": humanTask, "staff": humanTask, "adminTask": humanTask.harmless(), "activityAdminTask": humanTask.harmless(),
 
-	"append": privateAssign, "insertBefore": privateAssign, "insertAfter": privateAssign, "remove": privateAssign,
-	"rename": privateAssign, "copyList": privateAssign,
-	"insertMissingToData": privateAssign.with(`write insertMissingToData="yes" on the <copy>, without a prefix`),
-
-	"flowN":           otherWork.with(`use <forEach parallel="yes">`),
 	"flow":            otherWork.with("use a <flow>, with a <while> for each cycle of links"),
-	"checkpoint":      otherExtension.with(`use <empty run:transactionalBehavior="commitAfter"/>`),
-	"dehydrate":       otherExtension.with(`use <empty run:transactionalBehavior="commitAfter"/>`),
 	"assert":          otherWork.with("use an <if> with a <throw>"),
 	"preAssert":       otherWork.with("use an <if> with a <throw>"),
 	"postAssert":      otherWork.with("use an <if> with a <throw>"),
@@ -81,13 +87,6 @@ var vendorFeatures = map[string]feature{
 }
 
 var headerAccess = otherWork.with(`for a SOAP header, write header="Name" on <from> or <to>`)
-
-// functionAdvice is keyed by local name.
-var functionAdvice = map[string]string{
-	"processXSLT": "use bpel:doXslTransform", "doXSLTransformForDoc": "use bpel:doXslTransform",
-	"countNodes": "use count()", "getInstanceId": "use $ode:pid", "date-less-than": "compare with xsd:date(a) lt xsd:date(b)",
-	"getPreference": "use ode:process-property, with a <property> in deploy.xml",
-}
 
 // decorative names what editors write for themselves, and what this engine honours.
 var decorative = []string{
