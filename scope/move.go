@@ -167,7 +167,7 @@ func (m *mover) renumberState(f *kernel.Frame, _ *movingFrame) {
 	s.Choice = m.counterpartNode(s.Choice)
 	s.Joined = m.counterpartNodes(s.Joined)
 	s.CompensatedScopes = m.counterpartNodes(s.CompensatedScopes)
-	s.EndedTasks = m.renumberEndedTasks(s.EndedTasks)
+	s.EndedTasks = m.renumberEndedTasks(f, s.EndedTasks)
 	s.Fault = m.renamedFault(s.Fault)
 	if s.Stop != nil {
 		s.Stop.Fault = m.renamedFault(s.Stop.Fault)

@@ -48,10 +48,10 @@ type state struct {
 	Reserved []correlation.Key `cbor:"9,keyasint,omitempty"`
 	// Joined, in the root, lists the joining start activities that take no more messages.
 	Joined []kernel.Node `cbor:"10,keyasint,omitempty"`
+	// EndedTasks has, in a scope, how each task within it has ended last. The latest comes last.
+	EndedTasks []endedTask `cbor:"11,keyasint,omitempty"`
 	// CompensatedScopes lists the scopes that a scope has begun to compensate, if Habits.RepeatedCompensationFaults.
 	CompensatedScopes []kernel.Node `cbor:"20,keyasint,omitempty"`
-	// EndedTasks has, in a scope, how each task within it has ended last. The latest comes last.
-	EndedTasks []endedTask `cbor:"70,keyasint,omitempty"`
 	// Stop is set while the frame waits for an operator because of a fault.
 	Stop *stop `cbor:"40,keyasint,omitempty"`
 	// Withdrawn marks an invoke that takes the place of a call which a move has withdrawn.

@@ -73,6 +73,7 @@ func (p *program) missDeadline(in *kernel.Instance, a *model.Task, timer *kernel
 	if deadline.Fault.Local == "" {
 		return nil
 	}
+	p.TaskEnding(in, f, kernel.TaskWithdrawn, "")
 	in.StopWaiting(f)
 	r.editState(f).Fault = &message.Fault{Name: xmltree.Clark(deadline.Fault), Reason: "the task was not completed in time"}
 	return f

@@ -88,12 +88,16 @@ func (e endedTask) forFunctions() *function.Task {
 	}}
 }
 
-// renumberEndedTasks forgets the tasks that the new version lacks.
-func (m *mover) renumberEndedTasks(olds []endedTask) (nexts []endedTask) {
+// renumberEndedTasks forgets the tasks that the new version lacks. It warns if that may lift an exclusion.
+func (m *mover) renumberEndedTasks(f *kernel.Frame, olds []endedTask) (nexts []endedTask) {
+	isAskedAbout := func(a *model.Task) bool { return a.OwnerIsRead }
 	for _, ended := range olds {
+		old := m.Old.ByID[model.ID(ended.Node)]
 		ended.Node = m.counterpartNode(ended.Node)
 		if ended.Node != 0 {
 			nexts = append(nexts, ended)
+		} else if f.Parent == nil && slices.ContainsFunc(m.after.tasks, isAskedAbout) {
+			m.Warn("%s is not in the new version, so the instance forgets who ended it; if it has been renamed, pair the two", old.Label)
 		}
 	}
 	return nexts

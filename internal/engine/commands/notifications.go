@@ -14,6 +14,19 @@ import (
 
 // dismiss hides a notification from one recipient, or without a user from all. It does not concern the instance.
 func (o Operator) dismiss(ctx context.Context, id string, a TaskAction) error {
+	if err := o.engine.CheckUnpaused(); err != nil {
+		return err
+	}
+	for {
+		err := o.tryToDismiss(ctx, id, a)
+		if !errors.Is(err, store.ErrConflict) {
+			return err
+		}
+	}
+}
+
+// tryToDismiss fails with store.ErrConflict if the notification changes meanwhile.
+func (o Operator) tryToDismiss(ctx context.Context, id string, a TaskAction) error {
 	missing := errkind.NotFound.Errorf("there is no notification %q; it may have been dismissed", id)
 	instance, number, valid := records.ParsePartID[kernel.FrameID](id)
 	if !valid {
@@ -53,8 +66,5 @@ func (o Operator) dismiss(ctx context.Context, id string, a TaskAction) error {
 		batch.Put(kernel.Notifications, key, codec.Encode(&notification))
 	}
 	_, err = o.engine.Records.Commit(ctx, &batch)
-	if errors.Is(err, store.ErrConflict) {
-		return o.dismiss(ctx, id, a)
-	}
 	return err
 }

@@ -10,14 +10,17 @@ import (
 	"github.com/bpelrun/bpelrun/internal/kernel"
 )
 
-// checkRight is for a worker, who has proved who they are.
+// checkRight is for a worker, who has proved who they are. One who is excluded may at most pass the task on.
 func (t openTask) checkRight(w *instances.Worker, verb TaskVerb) error {
 	task := t.frame.Task
+	isInCharge := w.Administers(task) || task.Owner == w.Name
 	switch {
-	case verb.isAdministrative() && (w.Administers(task) || task.Owner == w.Name):
+	case verb.givesAway() && isInCharge:
 		return nil
 	case task.Excluded.Include(w.Name, w.Groups):
 		return excluded(w.Name)
+	case verb == SkipTask && isInCharge:
+		return nil
 	case task.Owner != "" && task.Owner != w.Name:
 		return errkind.Forbidden.Errorf("the task belongs to %q, not to %q", task.Owner, w.Name)
 	case verb.givesAway():

@@ -52,11 +52,18 @@ type TaskAction struct {
 
 // Act changes a task.
 func (o Operator) Act(ctx context.Context, id string, action TaskAction) error {
+	if action.Verb == Dismiss {
+		return o.dismiss(ctx, id, action)
+	}
 	return o.engine.Await(ctx, func(done func(error)) { o.SubmitAction(id, action, done) })
 }
 
 // SubmitAction is Act without the wait.
 func (o Operator) SubmitAction(id string, action TaskAction, done func(error)) {
+	if action.Verb == Dismiss {
+		done(o.dismiss(context.Background(), id, action))
+		return
+	}
 	instance, frame, valid := records.ParsePartID[kernel.FrameID](id)
 	if !valid {
 		done(records.NoTask(id))
@@ -64,10 +71,6 @@ func (o Operator) SubmitAction(id string, action TaskAction, done func(error)) {
 	}
 	if err := o.engine.CheckUnpaused(); err != nil {
 		done(err)
-		return
-	}
-	if action.Verb == Dismiss {
-		done(o.dismiss(context.Background(), id, action))
 		return
 	}
 	o.engine.SubmitCommand(instance, engine.InTurn, func(tx *engine.Transaction) (kernel.Turn, error) {

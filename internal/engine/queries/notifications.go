@@ -63,14 +63,14 @@ func decodeStoredTask(record store.Record) (t storedTask, err error) {
 
 // describeNotification goes by the instance's present version, since the one that sent the notification may have been removed.
 func (d *taskDescriber) describeNotification(ctx context.Context, t storedTask) (api.Task, error) {
-	head, err := d.instances.Head(ctx, t.instance)
-	if err != nil {
-		return api.Task{}, err
+	if d.lastHead.ID != t.instance {
+		head, err := d.instances.Head(ctx, t.instance)
+		if err != nil {
+			return api.Task{}, err
+		}
+		d.lastHead = head
 	}
-	t.deployed, err = d.catalog.Named(head.Process, head.Version)
-	if err != nil {
-		return api.Task{}, err
-	}
+	t.deployed = d.lastHead.Deployed
 	input := payload.OfElements(nil, t.Input)
 	if types := t.deployed.Process.WSDL; types != nil {
 		input = payload.OfElements(types.Schemas, t.Input)

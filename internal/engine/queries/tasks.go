@@ -105,6 +105,7 @@ func (t *storedTask) isFor(w *instances.Worker) bool {
 type taskDescriber struct {
 	Reader
 	last         *kernel.Instance
+	lastHead     instances.Head // of the last notification
 	searchValues searchValueReader
 }
 

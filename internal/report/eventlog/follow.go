@@ -108,6 +108,7 @@ func (d *Deriver) activity(at place) {
 	activity := d.process.Tree.Activities[model.ID(at.node)]
 	invoke, isInvoke := activity.(*model.Invoke)
 	_, isScope := activity.(*model.Scope)
+	task, isTask := activity.(*model.Task)
 	switch d.event.Kind {
 	case kernel.Waiting:
 		d.move(at, Ready)
@@ -122,10 +123,18 @@ func (d *Deriver) activity(at place) {
 		}
 	case kernel.Answered:
 		d.moveOpen(at, Succeeded)
-	case kernel.Did, kernel.Received, kernel.Replied, kernel.AlarmFired:
+	case kernel.Did, kernel.Received, kernel.Replied:
 		d.move(at, Succeeded)
+	case kernel.AlarmFired:
+		if !isTask { // A missed deadline leaves its task open.
+			d.move(at, Succeeded)
+		}
+	case kernel.Notified:
+		if isTask && task.IsNotification {
+			d.move(at, Succeeded)
+		}
 	case kernel.Threw:
-		if _, isTask := activity.(*model.Task); !isTask && !isScope {
+		if !isTask && !isScope {
 			d.move(at, Failed)
 		}
 	case kernel.Skipped:

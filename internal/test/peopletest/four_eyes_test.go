@@ -1,6 +1,8 @@
 package peopletest
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -44,6 +46,19 @@ func TestFourEyesAcrossARestartAndAMove(t *testing.T) {
 		refused(t, r.complete(""), "name the user")
 		must(t, r.complete("bob"))
 		equal(t, r.Inspect(r.id).State, bpelrun.Completed)
+	})
+}
+
+func TestAMoveWarnsIfItForgetsWhoCompletedATask(t *testing.T) {
+	inBothForms(t, func(t *testing.T, task func(name, after string) string) {
+		const pause = `<wait name="Pause"><for>'PT1H'</for></wait>`
+		r := start(t, process("", task("First", "Second")+pause+task("Second", "First")))
+		must(t, r.complete("ann"))
+		_, err := r.Deploy(t.Context(), process("", pause+task("Second", "Second")))
+		must(t, err)
+		preview, err := r.PreviewMove(t.Context(), r.id, 2, bpelrun.MovePlan{})
+		must(t, err)
+		equal(t, strings.Count(fmt.Sprint(preview.Warnings), "forgets who ended it"), 1)
 	})
 }
 

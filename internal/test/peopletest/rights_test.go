@@ -9,6 +9,30 @@ import (
 	"github.com/bpelrun/bpelrun"
 )
 
+func TestNoRightLetsAnExcludedUserEndATask(t *testing.T) {
+	options := bpelrun.Options{Tokens: []bpelrun.Token{
+		{Name: "root", Secret: "root-0123456789abcdef", Roles: []bpelrun.Role{bpelrun.RoleAdmin}},
+		{Name: "tim", Secret: "tim-0123456789abcdef", Roles: []bpelrun.Role{bpelrun.RoleTasks}, Groups: []string{"temps"}},
+	}}
+	e := open(t, t.TempDir(), options)
+	_, err := e.Deploy(t.Context(), process("", inline("T", roles("potentialOwners", "'tim'", "excludedOwners", literal("root @temps")))))
+	must(t, err)
+	send(t, e, "P", "start", bpelrun.JSON(order))
+	task := awaitTask(t, e).ID
+	status := func(user, action string) int {
+		request, answer := httptest.NewRequest("POST", "/v1/tasks/"+task+"/"+action, nil), httptest.NewRecorder()
+		request.Header.Set("Authorization", "Bearer "+user+"-0123456789abcdef")
+		e.Handler().ServeHTTP(answer, request)
+		return answer.Code
+	}
+	for _, user := range []string{"root", "tim"} {
+		for _, action := range []string{"skip", "fail", "complete", "start", "reassign?to=" + user} {
+			equal(t, user+" "+action+": "+http.StatusText(status(user, action)), user+" "+action+": Forbidden")
+		}
+	}
+	equal(t, status("root", "reassign?to=cy"), http.StatusNoContent)
+}
+
 func TestRightsWithTokens(t *testing.T) {
 	secret := func(user string) string { return user + "-0123456789abcdef" }
 	var options bpelrun.Options

@@ -33,6 +33,7 @@ func TestWaysToNamePeople(t *testing.T) {
 		">htd:union($in.who, htd:union('bob', 'ann'))":                                                     "ann bob|",
 		">htd:except(htd:union('ann', 'bob'), $in.who)":                                                    "bob|",
 		">htd:intersect(htd:union('ann', 'bob'), htd:union('cy', 'bob'))":                                  "bob|",
+		` variable="in" part="who">`:                                                                       "ann|",
 		` logicalPeopleGroup="t:clerks">`:                                                                  "|clerks",
 		` logicalPeopleGroup="x"><htd:argument name="role"> cn=a,ou=b </htd:argument>`:                     "|cn=a,ou=b",
 		` logicalPeopleGroup="x"><htd:argument name="role">concat('g', htd:getInput('id'))</htd:argument>`: "|g1",
@@ -119,6 +120,16 @@ func TestDeadlinesOutlastARestartAndAMove(t *testing.T) {
 	r.Advance(time.Hour)
 	equal(t, r.task().Owner, "boss")
 	must(t, r.complete("boss"))
+}
+
+func TestAnExpiredTaskReplacesAnEarlierEnding(t *testing.T) {
+	task := activity(`inputVariable="in" outputVariable="out"`,
+		`<b4p:localTask reference="t:Decide"/><b4p:scheduledActions><b4p:expiration><b4p:for>P1D</b4p:for></b4p:expiration></b4p:scheduledActions>`)
+	r := start(t, process(local, `<scope><faultHandlers><catchAll>`+note("concat(b4p:getState('A'), run:completedBy('A'))")+
+		`</catchAll></faultHandlers><while><condition>true()</condition>`+task+`</while></scope>`))
+	must(t, r.complete("ann"))
+	r.Advance(24 * time.Hour)
+	equal(t, r.variable("text"), `"TERMINATED"`)
 }
 
 func TestAStartMeetsOnlyTheStartDeadline(t *testing.T) {

@@ -90,6 +90,7 @@ func (r *reader) required(e *xmltree.Node, attribute string) string {
 // scheduledActions returns the deadline at which an activity expires, if it has one.
 func (r *reader) scheduledActions(e *xmltree.Node) []dialect.Deadline {
 	actions := child(e, "scheduledActions")
+	r.checkContent(actions)
 	if deferral := child(actions, "deferActivation"); deferral != nil {
 		r.Refuse(deferral, unsupported, "<%s> is not supported; put a <wait> before the activity", xmltree.Tag(deferral))
 	}

@@ -22,11 +22,24 @@ func (r *reader) people(role *xmltree.Node) (people []dialect.People) {
 			people = append(people, r.logicalGroup(e)...)
 		case literal != nil:
 			people = append(people, literalPeople(literal)...)
+		case syntax.Attr(e, "property") != "" || syntax.Attr(e, "partnerLink") != "" || child(e, "query") != nil:
+			r.Refuse(e, unsupported, "this form of <%s> is not supported as a way to name people; write an expression in it", xmltree.Tag(e))
+		case syntax.Attr(e, "variable") != "":
+			people = append(people, dialect.People{Entity: r.expressionAt(e, variableReference(e))})
 		case textOf(e) != "":
 			people = append(people, dialect.People{Entity: r.expression(e)})
 		}
 	}
 	return people
+}
+
+// variableReference writes the attributes of a <from> as XPath.
+func variableReference(from *xmltree.Node) string {
+	reference := "$" + syntax.Attr(from, "variable")
+	if part := syntax.Attr(from, "part"); part != "" {
+		reference += "." + part
+	}
+	return reference
 }
 
 func literalPeople(literal *xmltree.Node) (people []dialect.People) {

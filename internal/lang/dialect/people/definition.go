@@ -20,6 +20,10 @@ const (
 
 // definition reads a <task> or a <notification>. The element that uses it may override its priority and each of its roles.
 func (r *reader) definition(e, use *xmltree.Node) dialect.TaskDefinition {
+	r.checkContent(e)
+	if use != e {
+		r.checkContent(use)
+	}
 	role := func(name string) (people []dialect.People) {
 		assignments := syntax.Named(child(use, "peopleAssignments"), name)
 		if assignments == nil {

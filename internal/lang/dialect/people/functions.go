@@ -39,7 +39,14 @@ func excludedOwners(c call, t *function.Task) xpath.Value  { return c.entity(t.E
 func administrators(c call, t *function.Task) xpath.Value  { return c.entity(t.Administrators) }
 func priority(_ call, t *function.Task) xpath.Value        { return xpath.Number(t.Priority) }
 
-var states = map[kernel.EventKind]string{0: "INITIAL", kernel.TaskCompleted: "FINISHED", kernel.TaskFailed: "FAILED", kernel.TaskSkipped: "OBSOLETE"}
+// states names the state of a people activity by the event with which its task has ended.
+var states = map[kernel.EventKind]string{
+	0:                    "INITIAL",
+	kernel.TaskCompleted: "FINISHED",
+	kernel.TaskFailed:    "FAILED",
+	kernel.TaskSkipped:   "OBSOLETE",
+	kernel.TaskWithdrawn: "TERMINATED",
+}
 
 func state(_ call, t *function.Task) xpath.Value { return xpath.String(states[t.Ending]) }
 

@@ -3,6 +3,8 @@
 const WAITS = new Set(["waiting", "invoked", "task-opened"]);
 // These happen during a wait, and do not end it.
 const ASIDES = new Set(["held", "dead-letter", "task-assigned", "task-started", "call-failed", "incident", "operator", "commit", "dispatched"]);
+// At a task, these come of a missed deadline or of a lack of people, and leave the task open.
+const TASK_ASIDES = new Set(["alarm", "notified", "warning"]);
 
 const latestFirst = (times) => [...times.keys()].sort((a, b) => times.get(b) - times.get(a));
 
@@ -13,6 +15,7 @@ export class Scene {
   #left = new Map(); // for each token, its event of leaving, until it enters
   #departures = new Map(); // for each node, when a token last left it
   #arrived = new Set(); // the tokens that have been in a node
+  #tasks = new Set(); // the nodes that have opened a task
   /** How many events it has taken. */
   position = 0;
   /** The node of the last event, if that is in the diagram. */
@@ -33,11 +36,14 @@ export class Scene {
     if (kind === "incident") this.#stuck.set(lane, node);
     else if (kind !== "held") this.#stuck.delete(lane);
 
+    if (kind === "task-opened") this.#tasks.add(node);
+    const isAside = ASIDES.has(kind) || (TASK_ASIDES.has(kind) && this.#tasks.has(node));
+
     if (this.#diagram.language === "xpdl") this.#followFlow(lane, event);
     if (kind === "ended") [this.#places, this.#stuck] = [new Map(), new Map()];
     else if (kind === "finished") this.#places.delete(lane);
     else if (this.#diagram.ofTokens) this.#moveToken(lane, event);
-    else if (!ASIDES.has(kind)) this.#moveLane(lane, event);
+    else if (!isAside) this.#moveLane(lane, event);
   }
 
   /** While the instance is on another version, nothing of it is in this diagram. */

@@ -74,7 +74,7 @@ export function taskPage(id) {
       !started && mayWork && action("Start", () => act("start").then(() => "The task is started.")),
       owner && mayMove && action("Release", () => act("release").then(() => "The task is released.")),
       mayMove && asking("Reassign", "reassign", { name: "to", label: "New owner", required: true }, () => leave("The task is reassigned.")),
-      task.skippable && (mayWork || mayMove) && action("Skip", () => act("skip").then(() => leave("The task is skipped."))),
+      task.skippable && (mayWork || mayMove) && !includesMe(task.excluded) && action("Skip", () => act("skip").then(() => leave("The task is skipped."))),
       mayWork && asking("Fail", "fail", { name: "reason", label: "Reason", danger: true }, () => leave("The task has failed.")),
     ];
   }
