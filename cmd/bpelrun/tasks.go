@@ -45,7 +45,7 @@ func newTasksCommand() *cobra.Command {
 		taskAction{done: "completed"}.attach(server, &cobra.Command{Use: "complete ID [OUTPUT | @FILE | -]", Short: "Finish a task with its output, as JSON or XML", Args: cobra.RangeArgs(1, 2)}),
 		taskAction{done: "failed", parameter: "reason"}.attach(server, &cobra.Command{Use: "fail ID [REASON]", Short: "Give a task up, which throws taskFailed", Args: cobra.RangeArgs(1, 2)}),
 		taskAction{done: "skipped"}.attach(server, &cobra.Command{Use: "skip ID", Short: "End a task that allows it without an output", Args: cobra.ExactArgs(1)}),
-		taskAction{done: "dismissed"}.attach(server, &cobra.Command{Use: "dismiss ID", Short: "Hide a notification from the user, or without a user from all", Args: cobra.ExactArgs(1)}),
+		taskAction{done: "dismissed", noun: "notification"}.attach(server, &cobra.Command{Use: "dismiss ID", Short: "Hide a notification from the user, or without a user from all", Args: cobra.ExactArgs(1)}),
 	)
 	return list.attach(cmd)
 }
@@ -53,6 +53,8 @@ func newTasksCommand() *cobra.Command {
 // taskAction posts the verb that a command is named after.
 type taskAction struct {
 	done string
+	// noun is what it acts on, if that is no task.
+	noun string
 	// parameter is the query parameter that takes the second argument. If it is empty, that argument is the body.
 	parameter string
 }
@@ -72,19 +74,23 @@ func (a taskAction) attach(server *remote, cmd *cobra.Command) *cobra.Command {
 		}
 		request.Path = []string{"tasks", id, cmd.Name()}
 		request.Query = query
-		return server.act(cmd, request, outcome{id, a.done, "task"})
+		return server.act(cmd, request, outcome{id, a.done, cmp.Or(a.noun, "task")})
 	}
 	return cmd
 }
 
 func printTask(w io.Writer, t api.Task) {
+	owner, example := cmp.Or(t.Owner, "(none)"), string(t.Example)
+	if t.Notification {
+		owner, example = "", ""
+	}
 	printTable(w, "", withoutEmpty([][]string{
 		{"Task", t.ID}, {"Name", t.Name}, {"Title", t.Title}, {"Process", t.Process}, {"Instance", t.Instance}, {"Search", searchText(t.Search)},
-		{"Owner", cmp.Or(t.Owner, "(none)")}, {"Groups", strings.Join(t.Groups, ", ")}, {"Priority", strconv.Itoa(t.Priority)},
+		{"Owner", owner}, {"Groups", strings.Join(t.Groups, ", ")}, {"Priority", strconv.Itoa(t.Priority)},
 		{"Users", strings.Join(t.Users, ", ")}, {"Excluded", peopleText(t.Excluded)}, {"Administrators", peopleText(t.Administrators)},
 		{"Note", noteOnTask(t)},
 		{"Created", localTime(t.Created)}, {"Due", localTime(t.Due)},
-		{"Input", string(t.Input)}, {"Output example", string(t.Example)},
+		{"Input", string(t.Input)}, {"Output example", example},
 	}))
 }
 

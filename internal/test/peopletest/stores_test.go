@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/bpelrun/bpelrun"
+	"github.com/bpelrun/bpelrun/internal/kernel"
 	"github.com/bpelrun/bpelrun/internal/test/pgtest"
 	"github.com/bpelrun/bpelrun/internal/tool/memstore"
 	"github.com/bpelrun/bpelrun/store"
@@ -48,6 +49,21 @@ func TestNotificationsInACluster(t *testing.T) {
 	id = listed()[0].ID
 	must(t, nodes[1].Delete(ctx, instance))
 	refused(t, nodes[0].DismissNotification(ctx, id, ""), "no notification")
+}
+
+func TestANotificationOutlastsDamageToItsInstance(t *testing.T) {
+	ctx, s := t.Context(), memstore.New()
+	e := openStore(t, s)
+	_, err := e.Deploy(ctx, process("", activity(`inputVariable="in"`, reminder)))
+	must(t, err)
+	send(t, e, "P", "start", bpelrun.JSON(order))
+	heads, err := s.Scan(ctx, kernel.Heads, store.Range{Limit: 1})
+	must(t, err)
+	var damage store.Batch
+	damage.Put(kernel.Heads, heads[0].Key, []byte("garbage"))
+	_, err = s.Commit(ctx, &damage)
+	must(t, err)
+	equal(t, len(all(t, e.Notifications(ctx, bpelrun.TaskFilter{}))), 1)
 }
 
 // measuredStore counts the bytes that are written to it.
