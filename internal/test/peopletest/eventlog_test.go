@@ -1,6 +1,7 @@
 package peopletest
 
 import (
+	"net/http"
 	"net/http/httptest"
 	"strings"
 	"testing"
@@ -11,7 +12,7 @@ func TestTheEventLogEndsATaskOnlyOnce(t *testing.T) {
 	r := start(t, process(local, withDeadlines+activity(`inputVariable="in"`, reminder)))
 	closings := func(name string) (count int) {
 		answer := httptest.NewRecorder()
-		r.Handler().ServeHTTP(answer, httptest.NewRequest("GET", "http://localhost/v1/events", nil))
+		r.Handler().ServeHTTP(answer, httptest.NewRequest(http.MethodGet, "http://localhost/v1/events", nil))
 		for line := range strings.Lines(answer.Body.String()) {
 			if strings.Contains(line, ","+name+",") && strings.Contains(line, "Closed.") {
 				count++

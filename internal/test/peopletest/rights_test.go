@@ -20,7 +20,7 @@ func TestNoRightLetsAnExcludedUserEndATask(t *testing.T) {
 	send(t, e, "P", "start", bpelrun.JSON(order))
 	task := awaitTask(t, e).ID
 	status := func(user, action string) int {
-		request, answer := httptest.NewRequest("POST", "/v1/tasks/"+task+"/"+action, nil), httptest.NewRecorder()
+		request, answer := httptest.NewRequest(http.MethodPost, "/v1/tasks/"+task+"/"+action, nil), httptest.NewRecorder()
 		request.Header.Set("Authorization", "Bearer "+user+"-0123456789abcdef")
 		e.Handler().ServeHTTP(answer, request)
 		return answer.Code
