@@ -8,6 +8,7 @@ import (
 
 	"github.com/bpelrun/bpelrun/bpel"
 	"github.com/bpelrun/bpelrun/internal/engine/catalog"
+	"github.com/bpelrun/bpelrun/internal/lang/outline"
 	"github.com/bpelrun/bpelrun/internal/lang/source"
 )
 
@@ -28,6 +29,8 @@ type Process struct {
 	Version   int
 	// Operations are those that it receives, and PartnerLinks those on which it can invoke.
 	Operations, PartnerLinks []string
+	// Snippets are the names of its run:go functions and embedded Java, which a key "process/name" in [Options] can bind.
+	Snippets []string
 }
 
 // Deploy deploys every process of a file system, or with a [DeployError] none. The files that they import are
@@ -89,7 +92,9 @@ func publicProcess(v *catalog.Version) Process {
 		}
 	}
 	for _, link := range v.Process.Links {
-		if link.PartnerRole != nil && !slices.Contains(p.PartnerLinks, link.Name) {
+		if link.PartnerRole == outline.SnippetRole {
+			p.Snippets = append(p.Snippets, link.Name)
+		} else if link.PartnerRole != nil && !slices.Contains(p.PartnerLinks, link.Name) {
 			p.PartnerLinks = append(p.PartnerLinks, link.Name)
 		}
 	}

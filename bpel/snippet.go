@@ -2,8 +2,10 @@ package bpel
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"fmt"
 	"slices"
-	"strconv"
+	"strings"
 
 	"github.com/bpelrun/bpelrun/internal/lang/dialect"
 	"github.com/bpelrun/bpelrun/internal/lang/finding"
@@ -78,8 +80,8 @@ func (c *compiler) newCode(n *node, e *element, kind, text string) *model.Code {
 }
 
 func (c *compiler) compileCode(n *node, e *element, code *model.Code, language dialect.Language) {
-	code.Name = c.nameOfCode(e)
-	language(code)
+	language(code) // It may cut what is no code from the text.
+	code.Name = c.nameOfCode(e, code)
 	for _, v := range code.Reads {
 		c.access(n, e, v.Name, reads)
 	}
@@ -88,38 +90,46 @@ func (c *compiler) compileCode(n *node, e *element, code *model.Code, language d
 	}
 }
 
-// nameOfCode returns the name of the activity that some code is or belongs to, or its kind if it has no name.
-func (c *compiler) nameOfCode(e *element) string {
+// nameOfCode returns the name of the activity that some code is or belongs to. For one without a name it returns the kind
+// and the code's fingerprint.
+func (c *compiler) nameOfCode(e *element, code *model.Code) string {
 	for e.Parent != nil && !syntax.IsActivity(e) && !is(e, "process") {
 		e = e.Parent
 	}
-	if c.AnnotationOf(e).Snippet != nil {
-		return cmp.Or(attr(e, "name"), snippetKind)
+	switch {
+	case attr(e, "name") != "":
+		return attr(e, "name")
+	case c.AnnotationOf(e).Snippet != nil:
+		return snippetKind + fingerprint(code)
 	}
-	return cmp.Or(attr(e, "name"), e.Data)
+	return e.Data + fingerprint(code)
 }
 
-// finishCode gives embedded code names of its own, and reports that which needs a binding. In the order of the source, a name
-// that a partner link or earlier code has gets ".2", ".3" and so on.
+// fingerprint tells code from other code of its name. Bindings apply to all versions, so it depends on the text and not on
+// the place. White space does not count, since editors change it.
+func fingerprint(code *model.Code) string {
+	sum := sha256.Sum256([]byte(code.Element + " " + strings.Join(strings.Fields(code.Text), " ")))
+	return fmt.Sprintf(".%x", sum[:4])
+}
+
+// finishCode adds a fingerprint to each name of embedded code that a partner link or other code has too, and reports the code
+// that needs a binding.
 func (c *compiler) finishCode() {
 	slices.SortStableFunc(c.process.Code, func(a, b *model.Code) int { return comparePositions(a.Pos, b.Pos) })
-	taken := map[string]bool{}
+	uses := map[string]int{}
 	for _, link := range c.process.PartnerLinks {
-		taken[link.Name] = true
+		uses[link.Name]++
 	}
 	for _, code := range c.process.Code {
-		taken[code.Name] = taken[code.Name] || code.IsGo
+		uses[code.Name]++
 	}
-	repeats := map[string]int{}
 	for _, code := range c.process.Code {
 		if code.IsGo {
 			continue
 		}
-		for written := code.Name; taken[code.Name]; {
-			repeats[written]++
-			code.Name = written + "." + strconv.Itoa(repeats[written]+1)
+		if suffix := fingerprint(code); uses[code.Name] > 1 && !strings.HasSuffix(code.Name, suffix) {
+			code.Name += suffix
 		}
-		taken[code.Name] = true
 		if code.Run == nil {
 			c.reportNeedOfBinding(code)
 		}

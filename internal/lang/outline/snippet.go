@@ -67,7 +67,8 @@ func (r *SnippetReply) Read(text []byte) error {
 	return nil
 }
 
-// BindingKeys returns the names under which the settings may bind code of a process, the most specific first.
+// BindingKeys returns the names under which the settings may bind code of a process, the most specific first. Each
+// names the process, so that what is bound for a partner link or a class elsewhere never stands for code.
 func BindingKeys(process xml.Name, code string) []string {
-	return []string{QualifiedName(process) + "/" + code, process.Local + "/" + code, code}
+	return []string{QualifiedName(process) + "/" + code, process.Local + "/" + code}
 }

@@ -12,7 +12,7 @@ import (
 const operationWork = 130
 
 // code is a compiled expression.
-type code func(*beanShellRun) Value
+type code func(*interpreter) Value
 
 // CompileBeanShell fails with an *Error. The members are the names of the properties and methods of all host objects.
 //
@@ -38,22 +38,23 @@ func (t *translator) compile() (*Script, error) {
 	}
 	globals := slices.Sorted(maps.Keys(t.globals))
 	return New(t.source, func(r *Run) Result {
-		s := &beanShellRun{Run: r, variables: map[string]Value{}, assigned: map[string]bool{}}
+		r.isJava = t.isJava()
+		s := &interpreter{Run: r, variables: map[string]Value{}, assigned: map[string]bool{}}
 		return s.execute(body, globals)
 	}, nil), nil
 }
 
 // operation evaluates some arguments in order, and then does something with their values.
-func operation(offset int, do func(*beanShellRun, []Value) Value, args ...code) code {
-	return func(s *beanShellRun) Value {
+func operation(offset int, do func(*interpreter, []Value) Value, args ...code) code {
+	return func(s *interpreter) Value {
 		values := s.evaluate(args)
 		s.begin(offset, len(values))
 		return do(s, values)
 	}
 }
 
-// beanShellRun is a run of BeanShell or Java.
-type beanShellRun struct {
+// interpreter is a run of BeanShell or Java.
+type interpreter struct {
 	*Run
 	variables map[string]Value
 	assigned  map[string]bool
@@ -61,7 +62,7 @@ type beanShellRun struct {
 	last, returned Value
 }
 
-func (s *beanShellRun) evaluate(args []code) []Value {
+func (s *interpreter) evaluate(args []code) []Value {
 	values := make([]Value, len(args))
 	for i, arg := range args {
 		values[i] = arg(s)
@@ -70,12 +71,12 @@ func (s *beanShellRun) evaluate(args []code) []Value {
 }
 
 // begin pays for an operation, and blames its place for what fails next.
-func (s *beanShellRun) begin(offset, args int) {
+func (s *interpreter) begin(offset, args int) {
 	s.Offset = offset
 	s.Work(operationWork + Times(args, PartWork))
 }
 
-func (s *beanShellRun) execute(body statement, globals []string) Result {
+func (s *interpreter) execute(body statement, globals []string) Result {
 	// As in jBPM, a script sees its variables as they were when it began.
 	before := map[string]Value{}
 	for _, name := range globals {
@@ -108,9 +109,11 @@ type variable struct {
 	slot string
 	// class is empty if the variable has no declared type.
 	class string
+	// isGiven says that the platform has declared it, and checks what is assigned to it.
+	isGiven bool
 }
 
-func (v variable) load(s *beanShellRun, _ []Value) Value {
+func (v variable) load(s *interpreter, _ []Value) Value {
 	value, ok := s.variables[v.slot]
 	if !ok {
 		Fail(&Thrown{"bsh.EvalError", v.slot + " is not a variable, or a class that scripts can use"})
@@ -118,8 +121,8 @@ func (v variable) load(s *beanShellRun, _ []Value) Value {
 	return value
 }
 
-func (v variable) store(s *beanShellRun, _ []Value, value Value) Value {
-	if v.class != "" {
+func (v variable) store(s *interpreter, _ []Value, value Value) Value {
+	if v.class != "" && !v.isGiven {
 		value = cast(v.class, value)
 	}
 	s.variables[v.slot] = value
@@ -132,12 +135,16 @@ type exception struct {
 	noProperties
 	*Thrown
 	offset int
+	// hasNullMessage is set only in Java. BeanShell gets an empty message.
+	hasNullMessage bool
 }
 
 func (e *exception) String() string { return e.Error() }
 
 func (e *exception) Call(method string, _ []Value) (Value, error) {
-	if method == "getMessage" {
+	if method == "getMessage" && e.hasNullMessage {
+		return Value{}, nil
+	} else if method == "getMessage" {
 		return String(e.Message), nil
 	}
 	return Value{}, ErrNoMember

@@ -77,16 +77,16 @@ func (t *translator) importClass() {
 		known = strings.HasPrefix(name, "java.") || strings.HasPrefix(name, "org.jbpm.")
 		name += ".*"
 	}
-	if !known && t.platform == nil && !isException(name) && !isEngineType(name) {
+	if !known && !t.isJava() && !isException(name) && !isEngineType(name) {
 		t.failAt(at, "%w", UnknownClass(name))
 	}
 	t.imports[simpleName(name)] = name
 }
 
 // typeName reads what has the form of a type, dropping its type arguments. If it returns no name, the caller goes back.
-func (t *translator) typeName() (name string, array bool) {
+func (t *translator) typeName() (name string, dimensions int) {
 	if t.kind != wordToken || slices.Contains(reservedWords, t.text) || slices.Contains(unsupportedWords, t.text) {
-		return "", false
+		return "", 0
 	}
 	name = t.dottedName()
 	if capitalised(simpleName(name)) && t.take("<") {
@@ -97,7 +97,7 @@ func (t *translator) typeName() (name string, array bool) {
 			case t.text == ">":
 				open--
 			case t.kind != wordToken && !slices.Contains([]string{",", ".", "?", "[", "]"}, t.text):
-				return "", false
+				return "", 0
 			}
 		}
 	}
@@ -106,21 +106,24 @@ func (t *translator) typeName() (name string, array bool) {
 			t.lexer = back
 			break
 		}
-		array = true
+		dimensions++
 	}
-	return name, array
+	return name, dimensions
 }
 
-// resolveType returns a key of classKinds, or a class of the platform.
-func (t *translator) resolveType(at int, name string, array bool) string {
+// resolveType returns a key of classKinds, a class of the platform, or in Java one of those with arraySuffix.
+func (t *translator) resolveType(at int, name string, dimensions int) string {
 	class := t.qualify(name)
-	if isException(class) || (t.platform == nil && isEngineType(class)) || class == "var" {
+	if isException(class) || (!t.isJava() && isEngineType(class)) || class == "var" {
 		class = "java.lang.Object"
 	}
 	if !t.knowsClass(class) {
 		t.failAt(at, "%w", UnknownClass(name))
 	}
-	if array {
+	if t.isJava() {
+		return class + strings.Repeat(arraySuffix, dimensions)
+	}
+	if dimensions > 0 {
 		return arrayType
 	}
 	return class

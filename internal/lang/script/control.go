@@ -3,10 +3,10 @@ package script
 import "errors"
 
 // statement is a compiled statement.
-type statement func(*beanShellRun) completion
+type statement func(*interpreter) completion
 
 // condition is a compiled expression that must be a boolean.
-type condition func(*beanShellRun) bool
+type condition func(*interpreter) bool
 
 // completion says how a statement has ended. One that throws does not return at all.
 type completion uint8
@@ -22,7 +22,7 @@ const (
 const throwWork = 400
 
 func inOrder(statements ...statement) statement {
-	return func(s *beanShellRun) completion {
+	return func(s *interpreter) completion {
 		s.Work(int64(len(statements)))
 		for _, next := range statements {
 			if ended := next(s); ended != normally {
@@ -35,7 +35,7 @@ func inOrder(statements ...statement) statement {
 
 // forEffect evaluates expressions and drops their values.
 func forEffect(expressions ...code) statement {
-	return func(s *beanShellRun) completion {
+	return func(s *interpreter) completion {
 		for _, expression := range expressions {
 			expression(s)
 		}
@@ -50,7 +50,7 @@ type loop struct {
 	beginsWithBody bool
 }
 
-func (l loop) run(s *beanShellRun) completion {
+func (l loop) run(s *interpreter) completion {
 	for untested := l.beginsWithBody; untested || l.test(s); untested = false {
 		switch l.body(s) {
 		case breaking:
@@ -79,7 +79,7 @@ type tryStatement struct {
 	catches       []catchClause
 }
 
-func (t tryStatement) run(s *beanShellRun) completion {
+func (t tryStatement) run(s *interpreter) completion {
 	ended, thrown := s.catching(t.body)
 	for _, clause := range t.catches {
 		if thrown == nil {
@@ -107,18 +107,18 @@ func (t tryStatement) run(s *beanShellRun) completion {
 
 // catching runs a statement, and returns the exception that it throws, or nil. Any other failure goes on, and no finally
 // clause runs for it.
-func (s *beanShellRun) catching(body statement) (ended completion, caught *exception) {
+func (s *interpreter) catching(body statement) (ended completion, caught *exception) {
 	err := Attempt(func() { ended = body(s) })
 	if thrown, ok := errors.AsType[*Thrown](err); ok {
 		s.Work(throwWork)
-		return normally, &exception{Thrown: thrown, offset: s.Offset}
+		return normally, &exception{Thrown: thrown, offset: s.Offset, hasNullMessage: s.isJava && thrown.Message == ""}
 	} else if err != nil {
 		Fail(err)
 	}
 	return ended, nil
 }
 
-func (s *beanShellRun) raise(e *exception) {
+func (s *interpreter) raise(e *exception) {
 	s.Offset = e.offset
 	Fail(e.Thrown)
 }

@@ -9,7 +9,7 @@ import (
 
 // Footprint returns about how much work and memory it takes to encode v once.
 func (v Value) Footprint() budget.Usage {
-	total := budget.Usage{Work: PartWork + int64(len(v.text))/TextPerUnit, Memory: PartBytes + int64(len(v.text))}
+	total := budget.Usage{Work: PartWork + v.textLength()/TextPerUnit, Memory: PartBytes + v.textLength()}
 	add := func(part Value) {
 		more := part.Footprint()
 		total.Work += more.Work
@@ -23,6 +23,13 @@ func (v Value) Footprint() budget.Usage {
 		add(entry)
 	}
 	return total
+}
+
+func (v Value) textLength() int64 {
+	if long, ok := v.Object().(LongText); ok {
+		return int64(long.TextLength())
+	}
+	return int64(len(v.text))
 }
 
 // copyOf copies a value in depth, and puts its dates in the zone of the run. What it returns has been paid for part
@@ -101,7 +108,7 @@ func (r *Run) plainText(v Value) string {
 
 // equal is Value.Equal for values that a script has made. One of the two must be free of cycles.
 func (r *Run) equal(a, b Value) bool {
-	r.Work(PartWork/2 + int64(min(len(a.text), len(b.text)))/TextPerUnit)
+	r.Work(PartWork/2 + min(a.textLength(), b.textLength())/TextPerUnit)
 	if a.kind != b.kind || len(a.Items()) != len(b.Items()) || len(a.Entries()) != len(b.Entries()) {
 		return false
 	}

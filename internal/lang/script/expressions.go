@@ -18,8 +18,8 @@ type expression struct {
 	boxed bool
 	// literal is the text of a string that stands in the source, and nil for anything else.
 	literal *string
-	// isString says that Java would know it for a String, even where it is null.
-	isString bool
+	// class is the one that Java would know it to have. It is empty if that is not known here.
+	class string
 	// origins are the slots of the variables whose objects, or parts of them, it may be.
 	origins []string
 }
@@ -27,20 +27,20 @@ type expression struct {
 // place is a variable, a property or an element. Its operands are evaluated once, even by +=.
 type place struct {
 	operands []code
-	load     func(s *beanShellRun, operands []Value) Value
-	store    func(s *beanShellRun, operands []Value, v Value) Value
+	load     func(s *interpreter, operands []Value) Value
+	store    func(s *interpreter, operands []Value, v Value) Value
 }
 
 var javaLevels = [][]string{
 	{"||"}, {"&&"}, {"|"}, {"^"}, {"&"}, {"==", "!="}, {"<", ">", "<=", ">=", "instanceof"}, {"+", "-"}, {"*", "/", "%"},
 }
 
-func (t *translator) compute(at int, do func(*beanShellRun, []Value) Value, args ...code) expression {
+func (t *translator) compute(at int, do func(*interpreter, []Value) Value, args ...code) expression {
 	return expression{code: operation(at, do, args...), offset: at}
 }
 
 func (t *translator) constant(at int, v Value) expression {
-	return t.compute(at, func(*beanShellRun, []Value) Value { return v })
+	return t.compute(at, func(*interpreter, []Value) Value { return v })
 }
 
 func (t *translator) read(at int, p place) expression {
@@ -58,7 +58,9 @@ func (t *translator) expression() expression {
 		test, yes := t.test(left), t.expression()
 		t.expect(":")
 		no := t.expression()
-		return expression{offset: at, origins: slices.Concat(yes.origins, no.origins), code: func(s *beanShellRun) Value {
+		class, origins := classOfEither(yes, no), slices.Concat(yes.origins, no.origins)
+		yes, no = t.converted(yes, class), t.converted(no, class)
+		return expression{offset: at, class: class, origins: origins, code: func(s *interpreter) Value {
 			if test(s) {
 				return yes.code(s)
 			}
@@ -80,16 +82,18 @@ func (t *translator) update(at int, target expression, op string, value expressi
 	t.flow.noteAssignment(target.name, value)
 	if op == "" {
 		t.flow.noteOverwriting(target.name)
-		return t.compute(at, func(s *beanShellRun, args []Value) Value { return p.store(s, args, args[len(args)-1]) },
-			append(slices.Clip(p.operands), value.code)...)
+		stored := t.compute(at, func(s *interpreter, args []Value) Value { return p.store(s, args, args[len(args)-1]) },
+			append(slices.Clip(p.operands), t.converted(value, target.class).code)...)
+		return t.withClass(stored, target.class)
 	}
-	return expression{offset: at, code: func(s *beanShellRun) Value {
+	apply, class := t.operator(op, target.class, value.class)
+	return expression{offset: at, class: target.class, code: func(s *interpreter) Value {
 		operands := s.evaluate(p.operands)
 		s.begin(at, len(operands))
 		old := p.load(s, operands) // It is read before the right side runs.
 		right := value.code(s)
 		s.begin(at, len(operands)+2)
-		stored := p.store(s, operands, s.javaBinary(op, old, right))
+		stored := p.store(s, operands, convert(apply(s, old, right), class, target.class))
 		if giveOld {
 			return old
 		}
@@ -113,10 +117,10 @@ func (t *translator) binary(level int) expression {
 			if !t.knowsClass(class) {
 				t.failAt(at, "%w", UnknownClass(class))
 			}
-			left = t.compute(at, func(_ *beanShellRun, args []Value) Value { return Bool(instanceOf(class, args[0])) }, left.code)
+			left = t.compute(at, func(_ *interpreter, args []Value) Value { return Bool(instanceOf(class, args[0])) }, left.code)
 		case op == "||" || op == "&&":
 			first, second, deciding := t.test(left), t.test(t.binary(level+1)), op == "||"
-			left = expression{offset: at, code: func(s *beanShellRun) Value {
+			left = expression{offset: at, code: func(s *interpreter) Value {
 				if first(s) == deciding {
 					return Bool(deciding)
 				}
@@ -126,17 +130,30 @@ func (t *translator) binary(level int) expression {
 			slot := left.name.slot
 			orNull := t.text == "null"
 			t.next()
-			left = t.compute(at, func(s *beanShellRun, _ []Value) Value {
+			left = t.compute(at, func(s *interpreter, _ []Value) Value {
 				v, defined := s.variables[slot]
 				return Bool((!defined || orNull && v.IsNull()) == (op == "=="))
 			})
-		case op == "+" && t.platform != nil:
-			left = t.sum(at, left, t.binary(level+1))
 		default:
-			left = t.compute(at, func(s *beanShellRun, args []Value) Value { return s.javaBinary(op, args[0], args[1]) }, left.code, t.binary(level+1).code)
+			left = t.combine(at, op, left, t.binary(level+1))
 		}
 	}
 	return left
+}
+
+// combine applies a binary operator that evaluates both its sides.
+func (t *translator) combine(at int, op string, left, right expression) expression {
+	if (op == "==" || op == "!=") && comparesIdentity(left.class, right.class) {
+		t.failAt(at, "%s asks whether two objects are the same one, which scripts cannot tell; equals compares their values", op)
+	}
+	apply, class := t.operator(op, left.class, right.class)
+	e := t.compute(at, func(s *interpreter, args []Value) Value { return apply(s, args[0], args[1]) }, left.code, right.code)
+	return t.withClass(e, class)
+}
+
+// integer is an int that the source implies.
+func (t *translator) integer(at int, n int64) expression {
+	return t.withClass(t.constant(at, Int(n)), "int")
 }
 
 func (t *translator) unary() expression {
@@ -145,21 +162,22 @@ func (t *translator) unary() expression {
 	switch at, op := t.start, t.text; {
 	case t.take("!"):
 		test := t.test(t.unary())
-		return expression{offset: at, code: func(s *beanShellRun) Value { return Bool(!test(s)) }}
-	case t.take("-") || t.take("+"):
-		return t.compute(at, func(s *beanShellRun, args []Value) Value { return s.javaBinary("*", args[0], parseInt(op+"1")) }, t.unary().code)
+		return expression{offset: at, code: func(s *interpreter) Value { return Bool(!test(s)) }}
+	case t.take("-"):
+		return t.combine(at, "*", t.unary(), t.integer(at, -1))
+	case t.take("+"):
+		return t.combine(at, "*", t.unary(), t.integer(at, 1))
 	case t.take("++") || t.take("--"):
-		return t.update(at, t.unary(), op[:1], t.constant(at, Int(1)), false)
+		return t.update(at, t.unary(), op[:1], t.integer(at, 1), false)
 	}
 	if back := t.lexer; t.take("(") {
-		if name, array := t.typeName(); name != "" && t.take(")") && (t.startsOperand() || slices.Contains([]string{"int", "long", "short", "byte", "float", "double"}, name)) {
-			class := t.resolveType(back.end, name, array)
+		if name, dimensions := t.typeName(); name != "" && t.take(")") && (t.startsOperand() || slices.Contains([]string{"int", "long", "short", "byte", "float", "double"}, name)) {
+			class := t.resolveType(back.end, name, dimensions)
 			operand := t.unary()
-			e := t.compute(back.start, func(_ *beanShellRun, args []Value) Value { return cast(class, args[0]) }, operand.code)
+			e := t.compute(back.start, func(_ *interpreter, args []Value) Value { return cast(class, args[0]) }, t.converted(operand, class).code)
 			e.origins = operand.origins
-			e.isString = class == stringClass
 			e.boxed = !primitive(class)
-			return e
+			return t.withClass(e, class)
 		}
 		t.lexer = back
 	}
@@ -193,25 +211,39 @@ func (t *translator) postfix(e expression) expression {
 	for ; ; t.deeper() {
 		switch at, op := t.start, t.text; {
 		case t.take("++") || t.take("--"):
-			e = t.update(at, e, op[:1], t.constant(at, Int(1)), true)
+			e = t.update(at, e, op[:1], t.integer(at, 1), true)
 		case t.take("["):
-			e = t.read(at, place{
-				[]code{e.code, t.expression().code},
-				func(s *beanShellRun, args []Value) Value { return s.Invoke(args[0], "get", args[1:2]) },
-				func(s *beanShellRun, args []Value, v Value) Value {
-					s.Invoke(args[0], "set", []Value{args[1], v})
-					return v
-				},
-			})
+			e = t.element(at, e, t.expression())
 			t.expect("]")
 		case t.take("."):
-			origins, isString := e.origins, t.text == "getString"
-			e = t.member(e)
-			e.origins, e.isString = origins, isString
+			origins, class := e.origins, classOfMember(e.class, t.text)
+			e = t.withClass(t.member(e), class)
+			e.origins = origins
 		default:
 			return e
 		}
 	}
+}
+
+func (t *translator) element(at int, array, index expression) expression {
+	access := func(s *interpreter, method string, args ...Value) Value {
+		if n := args[1].n; s.isJava && args[0].kind == KindList && (n < 0 || n >= int64(len(args[0].Items()))) {
+			throw("ArrayIndexOutOfBoundsException", "Index %d out of bounds for length %d", n, len(args[0].Items()))
+		}
+		return s.Invoke(args[0], method, args[1:])
+	}
+	e := t.read(at, place{
+		[]code{array.code, index.code},
+		func(s *interpreter, args []Value) Value { return access(s, "get", args[0], args[1]) },
+		func(s *interpreter, args []Value, v Value) Value {
+			access(s, "set", args[0], args[1], v)
+			return v
+		},
+	})
+	if t.isJava() {
+		e.origins = array.origins
+	}
+	return t.withClass(e, elementClass(array.class))
 }
 
 func (t *translator) member(of expression) expression {
@@ -220,32 +252,32 @@ func (t *translator) member(of expression) expression {
 	if t.text == "(" {
 		t.flow.noteCall(name, of)
 		args, boxed := t.arguments()
-		if t.platform != nil && name == "printStackTrace" && len(args) == 0 {
+		if t.isJava() && name == "printStackTrace" && len(args) == 0 {
 			return t.compute(at, printStackTrace, of.code)
 		}
 		if !knownMethod(name, len(args), t.members) && !t.platform.hasMethod(name, len(args)) {
 			t.failAt(at, "scripts cannot call a method %s with %d arguments: move this work to a binding", name, len(args))
 		}
-		return t.compute(at, func(s *beanShellRun, args []Value) Value {
+		return t.compute(at, func(s *interpreter, args []Value) Value {
 			if name == "remove" && boxed && args[0].kind == KindList {
 				return s.Invoke(args[0], removeBoxed, args[1:])
 			}
 			return s.Invoke(args[0], name, args[1:])
 		}, append([]code{of.code}, args...)...)
 	}
-	if t.platform != nil && name != "length" {
+	if t.isJava() && name != "length" {
 		t.failAt(at, "scripts cannot use the field %s: move this work to a binding", name)
 	}
 	return t.read(at, place{
 		[]code{of.code},
-		func(s *beanShellRun, args []Value) Value {
+		func(s *interpreter, args []Value) Value {
 			v, ok := s.Property(args[0], name)
 			if !ok {
-				noMember(args[0], "the property "+name)
+				s.noMember(args[0], "the property "+name)
 			}
 			return v
 		},
-		func(s *beanShellRun, args []Value, v Value) Value {
+		func(s *interpreter, args []Value, v Value) Value {
 			s.SetProperty(args[0], name, v)
 			return v
 		},
@@ -256,8 +288,12 @@ func (t *translator) primary() expression {
 	at, value := t.start, t.value
 	switch {
 	case t.kind == literalToken:
+		class := classOfLiteral(t.text, value)
+		if t.isJava() {
+			value = convert(value, "", class)
+		}
 		t.next()
-		e := t.constant(at, value)
+		e := t.withClass(t.constant(at, value), class)
 		if value.kind == KindString {
 			e.literal = &value.text
 		}
@@ -276,7 +312,7 @@ func (t *translator) primary() expression {
 	back := t.lexer
 	path := strings.Split(t.dottedName(), ".")
 	t.lexer = back
-	if t.platform != nil {
+	if t.isJava() {
 		if e, isOwn := t.platformName(at, path); isOwn {
 			return e
 		}
@@ -288,10 +324,10 @@ func (t *translator) primary() expression {
 		v := t.variable(name)
 		e := t.read(at, place{nil, v.load, v.store})
 		e.name = &v
-		e.isString = v.class == stringClass
+		e.boxed = t.isJava() && unbox(v.class) != v.class
 		t.flow.noteMention(v)
 		e.origins = []string{v.slot}
-		return e
+		return t.withClass(e, v.class)
 	}
 	if name != "print" {
 		t.failAt(at, "scripts have no function %s: move this work to a binding", name)
@@ -301,7 +337,7 @@ func (t *translator) primary() expression {
 
 func (t *translator) staticMember(at int, path []string) expression {
 	name, known := builtinClass(strings.Join(path, "."))
-	if t.platform != nil {
+	if t.isJava() {
 		name = t.qualify(strings.Join(path, "."))
 		known = t.knowsClass(name)
 	}
@@ -315,7 +351,7 @@ func (t *translator) staticMember(at int, path []string) expression {
 		name += "." + t.word()
 	}
 	if constant := statics[name]; constant != nil {
-		return t.constant(at, constant(call{}))
+		return t.withClass(t.constant(at, constant(call{})), classOfStatic(name, nil))
 	}
 	if t.platform.hasFunction(name) {
 		return t.platformCall(at, name, nil)
@@ -328,41 +364,55 @@ func (t *translator) staticMember(at int, path []string) expression {
 
 func (t *translator) staticCall(at int, name string) expression {
 	given := t.argumentList()
-	args := codesOf(given)
-	if t.platform.hasFunction(signature(name, len(args))) {
+	if t.platform.hasFunction(signature(name, len(given))) {
 		return t.platformCall(at, name, given)
 	}
-	f := static(name, len(args))
-	if f == nil {
-		t.failAt(at, "scripts cannot call %s with %d arguments: move this work to a binding", name, len(args))
+	f := static(name, len(given))
+	if own := javaStatics[signature(name, len(given))]; own != nil && t.isJava() {
+		f = own
 	}
-	e := t.compute(at, func(s *beanShellRun, args []Value) Value { return s.callStatic(f, args) }, args...)
+	if f == nil {
+		t.failAt(at, "scripts cannot call %s with %d arguments: move this work to a binding", name, len(given))
+	}
+	class := classOfStatic(name, given)
+	if strings.HasPrefix(name, "java.lang.Math.") || isNumberClass(class) {
+		for i, arg := range given {
+			if arg.class == "char" || unbox(arg.class) == "float" {
+				given[i] = t.converted(arg, promoted(arg.class, class))
+			}
+		}
+	}
+	e := t.compute(at, func(s *interpreter, args []Value) Value { return s.callStatic(f, args) }, codesOf(given)...)
+	e = t.withClass(t.converted(e, class), class)
 	e.boxed = strings.HasSuffix(name, ".new") || strings.HasSuffix(name, ".valueOf")
 	return e
 }
 
 func (t *translator) construct(at int) expression {
-	name, array := t.typeName()
+	name, dimensions := t.typeName()
 	if name == "" {
 		t.unexpected("a class")
 	}
 	if class := t.qualify(name); isException(class) {
 		args, _ := t.arguments()
-		return t.compute(at, func(s *beanShellRun, args []Value) Value {
+		return t.compute(at, func(s *interpreter, args []Value) Value {
 			s.Allocate(ContainerBytes)
-			return Host(&exception{Thrown: &Thrown{class, s.plainText(cmp.Or(args...))}, offset: at})
+			return Host(&exception{Thrown: &Thrown{class, s.plainText(cmp.Or(args...))}, offset: at, hasNullMessage: s.isJava && cmp.Or(args...).IsNull()})
 		}, args...)
 	}
-	class := t.resolveType(at, name, array)
-	if array && t.text == "{" {
-		return t.initializer()
+	class := t.resolveType(at, name, dimensions)
+	if dimensions > 0 && t.text == "{" {
+		return t.withClass(t.initializer(class), class)
 	}
 	if !t.take("[") {
 		return t.staticCall(at, t.qualify(name)+".new")
 	}
 	size := t.expression()
 	t.expect("]")
-	return t.compute(at, func(s *beanShellRun, args []Value) Value {
+	if t.isJava() && t.text == "[" {
+		t.failAt(at, "scripts cannot make an array of several dimensions with new")
+	}
+	return t.compute(at, func(s *interpreter, args []Value) Value {
 		length := call{args: args}.index(0, math.MaxInt32)
 		s.allocateList(length)
 		return List(slices.Repeat([]Value{initial(class)}, length)...)

@@ -26,7 +26,7 @@ var classKinds = map[string]Kind{
 
 const arrayType = "an array"
 
-func primitive(class string) bool { return !strings.ContainsAny(class, ". ") }
+func primitive(class string) bool { return !strings.ContainsAny(class, ". [") }
 
 func instanceOf(class string, v Value) bool {
 	kind, isBuiltin := classKinds[class]
@@ -46,6 +46,8 @@ func instanceOf(class string, v Value) bool {
 func cast(class string, v Value) Value {
 	switch kind := classKinds[class]; {
 	case v.IsNull() && !primitive(class):
+	case strings.HasSuffix(class, arraySuffix):
+		return v.must(KindList)
 	case class == "int" && v.kind == KindDecimal:
 		return Int(min(max(v.long(), math.MinInt32), math.MaxInt32))
 	case class == "int":
@@ -210,7 +212,7 @@ func extreme(side int, a, b Value) Value {
 // RandomNumber is Math.random.
 func (r *Run) RandomNumber() float64 {
 	if r.Random == nil {
-		throw("UnsupportedOperationException", "Math.random is not available here: pass the number in as a variable")
+		r.unsupported("UnsupportedOperationException", "Math.random is not available here: pass the number in as a variable")
 	}
 	return r.Random()
 }

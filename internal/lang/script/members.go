@@ -16,6 +16,8 @@ type Run struct {
 	Account
 	// Offset is the place in the source that a failure is blamed on.
 	Offset int
+	// isJava is false for BeanShell and the other languages.
+	isJava bool
 	// line is what was printed since the last line's end.
 	line strings.Builder
 	// buffers hold the long strings that concat has made last.
@@ -127,6 +129,9 @@ func (r *Run) method(v Value, name string, args []Value) (Value, bool) {
 	}
 	key := signature(name, len(args))
 	r.payForText(v, name, args)
+	if f := javaStringMethods[key]; f != nil && r.isJava && v.kind == KindString {
+		return f(call{r, v, args}), true
+	}
 	for _, f := range []builtin{methods[v.kind][key], commonMethods[key]} {
 		if f != nil && !v.IsNull() {
 			return f(call{r, v, args}), true
@@ -168,16 +173,16 @@ func (r *Run) put(m Value, key string, v Value) {
 func (r *Run) Invoke(v Value, name string, args []Value) Value {
 	result, ok := r.method(v, name, args)
 	if !ok {
-		noMember(v, "the method "+name+" with "+strconv.Itoa(len(args))+" arguments")
+		r.noMember(v, "the method "+name+" with "+strconv.Itoa(len(args))+" arguments")
 	}
 	return result
 }
 
-func noMember(v Value, member string) {
+func (r *Run) noMember(v Value, member string) {
 	if v.IsNull() {
 		throw("NullPointerException", "%s is used on null", member)
 	}
-	throw("UnsupportedOperationException", "%s does not have %s", describe(v), member)
+	r.unsupported("UnsupportedOperationException", "%s does not have %s", describe(v), member)
 }
 
 // Property reads a property of a value, and tells whether it has one.
@@ -210,6 +215,6 @@ func (r *Run) SetProperty(v Value, name string, to Value) {
 		}
 	}
 	if _, ok := r.method(v, "set"+recase(name, unicode.ToUpper), []Value{to}); !ok {
-		noMember(v, "a settable property "+name)
+		r.noMember(v, "a settable property "+name)
 	}
 }

@@ -79,7 +79,7 @@ func (c call) pattern(text string) *regexp.Regexp {
 	c.WorkAtOnce(Times(len(text), compileWork))
 	tree, err := syntax.Parse(text, syntax.Perl)
 	if err != nil {
-		throw("IllegalArgumentException", "%v", err)
+		c.unsupported("IllegalArgumentException", "%v", err)
 	}
 	instructions := instructionsOf(tree)
 	c.WorkAtOnce(Times(len(c.this.text)+compileWork, instructions))
@@ -226,7 +226,7 @@ var listMethods = map[string]builtin{
 
 // replaceEntry serves remove(key) and put(key, v).
 func replaceEntry(c call) Value {
-	key := c.TextOf(c.args[0])
+	key := c.key()
 	old := c.this.ref.entries[key]
 	if len(c.args) == 2 {
 		c.put(c.this, key, c.args[1])
@@ -250,14 +250,14 @@ func mapItems(item func(key string, v Value) Value) builtin {
 var mapMethods = map[string]builtin{
 	"size/0":    listMethods["size/0"],
 	"isEmpty/0": listMethods["isEmpty/0"],
-	"get/1":     func(c call) Value { return c.this.ref.entries[c.TextOf(c.args[0])] },
+	"get/1":     func(c call) Value { return c.this.ref.entries[c.key()] },
 	"put/2":     replaceEntry,
 	"remove/1":  replaceEntry,
 	"clear/0":   func(c call) Value { c.this.ref.entries = map[string]Value{}; return Value{} },
 	"keySet/0":  mapItems(func(key string, _ Value) Value { return String(key) }),
 	"values/0":  mapItems(func(_ string, v Value) Value { return v }),
 	"containsKey/1": func(c call) Value {
-		_, ok := c.this.ref.entries[c.TextOf(c.args[0])]
+		_, ok := c.this.ref.entries[c.key()]
 		return Bool(ok)
 	},
 	"putAll/1": func(c call) Value {

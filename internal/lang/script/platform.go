@@ -20,6 +20,8 @@ type Platform struct {
 	Imports []string
 	// IsVariable tells whether Env.Lookup will know a name. If it is nil, there are none.
 	IsVariable func(name string) bool
+	// VariableClasses has the qualified class of each such variable that is a number, a string or a date.
+	VariableClasses map[string]string
 }
 
 // ErrReturn, as the error of a function, ends the script at once and keeps what it has assigned.
@@ -35,6 +37,12 @@ type Instance interface {
 type Collection interface {
 	Object
 	Items() []Value
+}
+
+// LongText is an Object whose text can be long. Whatever reads that text is charged for it.
+type LongText interface {
+	Object
+	TextLength() int
 }
 
 // Java is a compiled source, with what it uses of its platform.
@@ -91,13 +99,14 @@ func asList(v Value) Value {
 func (p *Platform) hasFunction(key string) bool { return p != nil && slices.Contains(p.Functions, key) }
 
 func (p *Platform) hasMethod(name string, args int) bool {
-	return p != nil && slices.Contains(p.Methods, signature(name, args))
+	key := signature(name, args)
+	return p != nil && (slices.Contains(p.Methods, key) || javaStringMethods[key] != nil)
 }
 
 // findClass qualifies the name of a class of the library or of the platform.
 func (t *translator) findClass(name string) (class string, known bool) {
 	class, known = builtinClass(name)
-	if known || t.platform == nil {
+	if known || !t.isJava() {
 		return class, known
 	}
 	for _, offered := range t.platform.Classes {
@@ -110,7 +119,7 @@ func (t *translator) findClass(name string) (class string, known bool) {
 
 func (t *translator) knowsClass(class string) bool {
 	_, isBuiltin := classKinds[class]
-	return isBuiltin || (t.platform != nil && slices.Contains(t.platform.Classes, class))
+	return isBuiltin || (t.isJava() && slices.Contains(t.platform.Classes, class))
 }
 
 // platformName reads what a dotted path begins with, unless that is a variable.
@@ -142,7 +151,7 @@ func (t *translator) platformCall(at int, name string, given []expression) expre
 		called.Literals = append(called.Literals, arg.literal)
 	}
 	t.calls = append(t.calls, called)
-	e := t.compute(at, func(s *beanShellRun, args []Value) Value {
+	e := t.compute(at, func(s *interpreter, args []Value) Value {
 		for i, arg := range args {
 			args[i] = s.HandOut(arg)
 		}
@@ -150,28 +159,16 @@ func (t *translator) platformCall(at int, name string, given []expression) expre
 		return result
 	}, codesOf(given)...)
 	e.boxed = true
+	e.class = classOfStatic(name, given)
 	return e
 }
 
-func printStackTrace(s *beanShellRun, args []Value) Value {
+func printStackTrace(s *interpreter, args []Value) Value {
 	if args[0].IsNull() {
-		noMember(args[0], "the method printStackTrace")
+		s.noMember(args[0], "the method printStackTrace")
 	}
 	s.print(s.TextOf(args[0]) + "\n")
 	return Value{}
 }
 
-const stringClass = "java.lang.String"
-
-// sum is +, which joins texts if either side is declared as a String.
-func (t *translator) sum(at int, left, right expression) expression {
-	joinsTexts := left.isString || right.isString
-	e := t.compute(at, func(s *beanShellRun, args []Value) Value {
-		if joinsTexts {
-			return s.concat(s.TextOf(args[0]), s.TextOf(args[1]))
-		}
-		return s.javaBinary("+", args[0], args[1])
-	}, left.code, right.code)
-	e.isString = joinsTexts
-	return e
-}
+func (t *translator) isJava() bool { return t.platform != nil }

@@ -17,7 +17,8 @@ type translator struct {
 	imports  map[string]string
 	globals  map[string]bool
 	scopes   []map[string]variable
-	loops    int
+	// loops and switches count those around the place that is being read.
+	loops, switches int
 }
 
 var (
@@ -41,7 +42,7 @@ func (t *translator) enter() (leave func()) {
 }
 
 func (t *translator) declare(name, class string) variable {
-	v := variable{name, class}
+	v := variable{slot: name, class: class}
 	if len(t.scopes) > 1 {
 		v.slot += " " + strconv.Itoa(t.start)
 	} else {
@@ -58,11 +59,14 @@ func (t *translator) variable(name string) variable {
 		}
 	}
 	t.globals[name] = true
+	if t.isJava() {
+		return variable{slot: name, class: t.platform.VariableClasses[name], isGiven: true}
+	}
 	return variable{slot: name}
 }
 
 func (t *translator) assign(v variable, value code) code {
-	return operation(t.start, func(s *beanShellRun, args []Value) Value { return v.store(s, nil, args[0]) }, value)
+	return operation(t.start, func(s *interpreter, args []Value) Value { return v.store(s, nil, args[0]) }, value)
 }
 
 // ended reads the end of a statement. The last one may go without its semicolon, as in BeanShell.
@@ -106,6 +110,8 @@ func (t *translator) statement() statement {
 		return t.ended(loop{test: t.condition(), body: body, beginsWithBody: true}.run)
 	case t.take("for"):
 		return t.forLoop()
+	case t.isJava() && t.take("switch"):
+		return t.switchStatement()
 	case t.take("break"):
 		return t.jump(at, word, breaking)
 	case t.take("continue"):
@@ -113,7 +119,7 @@ func (t *translator) statement() statement {
 	case t.take("return"):
 		return t.returnStatement()
 	case t.take("throw"):
-		thrown := operation(at, func(s *beanShellRun, args []Value) Value {
+		thrown := operation(at, func(s *interpreter, args []Value) Value {
 			s.raise(args[0].exception())
 			return Value{}
 		}, t.expression().code)
@@ -125,7 +131,7 @@ func (t *translator) statement() statement {
 		return t.ended(t.declarations(class))
 	}
 	value := t.expression().code
-	return t.ended(func(s *beanShellRun) completion {
+	return t.ended(func(s *interpreter) completion {
 		s.last = value(s)
 		return normally
 	})
@@ -136,7 +142,7 @@ func (t *translator) ifStatement() statement {
 	if t.take("else") {
 		otherwise = t.statement()
 	}
-	return func(s *beanShellRun) completion {
+	return func(s *interpreter) completion {
 		if test(s) {
 			return then(s)
 		}
@@ -145,26 +151,26 @@ func (t *translator) ifStatement() statement {
 }
 
 func (t *translator) jump(at int, word string, how completion) statement {
-	if t.loops == 0 {
+	if t.loops == 0 && (how == continuing || t.switches == 0) {
 		t.failAt(at, "%s is outside a loop", word)
 	}
-	return t.ended(func(*beanShellRun) completion { return how })
+	return t.ended(func(*interpreter) completion { return how })
 }
 
 func (t *translator) returnStatement() statement {
-	value := code(func(*beanShellRun) Value { return Value{} })
+	value := code(func(*interpreter) Value { return Value{} })
 	if t.text != ";" && t.kind != endToken {
 		value = t.expression().code
 	}
-	return t.ended(func(s *beanShellRun) completion {
+	return t.ended(func(s *interpreter) completion {
 		s.returned = value(s)
 		return returning
 	})
 }
 
 func (t *translator) test(e expression) condition {
-	checked := operation(e.offset, func(_ *beanShellRun, args []Value) Value { return args[0].must(KindBool) }, e.code)
-	return func(s *beanShellRun) bool { return checked(s).truth() }
+	checked := operation(e.offset, func(_ *interpreter, args []Value) Value { return args[0].must(KindBool) }, e.code)
+	return func(s *interpreter) bool { return checked(s).truth() }
 }
 
 func (t *translator) condition() condition {
@@ -184,8 +190,8 @@ func (t *translator) loopBody() statement {
 func (t *translator) declaredType() (class string, ok bool) {
 	t.take("final")
 	back := t.lexer
-	if name, array := t.typeName(); name != "" && t.kind == wordToken && t.text != "instanceof" {
-		return t.resolveType(back.start, name, array), true
+	if name, dimensions := t.typeName(); name != "" && t.kind == wordToken && t.text != "instanceof" {
+		return t.resolveType(back.start, name, dimensions), true
 	}
 	t.lexer = back
 	return "", false
@@ -201,7 +207,7 @@ func (t *translator) declarations(class string) statement {
 		}
 		value := t.constant(at, initial(class))
 		if t.take("=") {
-			value = t.initializer()
+			value = t.initializer(class)
 		}
 		declared := t.declare(name, class)
 		t.flow.noteAssignment(&declared, value)
@@ -210,16 +216,17 @@ func (t *translator) declarations(class string) statement {
 	return forEffect(parts...)
 }
 
-func (t *translator) initializer() expression {
+// initializer reads the first value of a variable or an element of a class.
+func (t *translator) initializer(class string) expression {
 	defer t.unwind(t.nesting)
 	t.deeper()
 	at := t.start
 	if !t.take("{") {
-		return t.expression()
+		return t.converted(t.expression(), class)
 	}
 	var items []code
-	t.list("}", func() { items = append(items, t.initializer().code) })
-	return t.compute(at, func(s *beanShellRun, args []Value) Value {
+	t.list("}", func() { items = append(items, t.initializer(elementClass(class)).code) })
+	return t.compute(at, func(s *interpreter, args []Value) Value {
 		s.allocateList(len(args))
 		return List(args...)
 	}, items...)
@@ -265,11 +272,12 @@ func (t *translator) forEach(name, class string) statement {
 	t.flow.noteAssignment(&item, over)
 	iterator := t.declare("the iterator of "+name, "")
 	invoke := func(method string, on code) expression {
-		return t.compute(over.offset, func(s *beanShellRun, args []Value) Value { return s.Invoke(args[0], method, nil) }, on)
+		return t.compute(over.offset, func(s *interpreter, args []Value) Value { return s.Invoke(args[0], method, nil) }, on)
 	}
-	held := func(s *beanShellRun) Value { return iterator.load(s, nil) }
+	held := func(s *interpreter) Value { return iterator.load(s, nil) }
 	begin := forEffect(t.assign(iterator, invoke("iterator", over.code).code))
-	advance := forEffect(t.assign(item, invoke("next", held).code))
+	next := t.withClass(invoke("next", held), elementClass(over.class))
+	advance := forEffect(t.assign(item, t.converted(next, class).code))
 	return inOrder(begin, loop{test: t.test(invoke("hasNext", held)), body: inOrder(advance, t.loopBody())}.run)
 }
 

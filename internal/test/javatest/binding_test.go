@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -40,29 +41,55 @@ order.id = "b"; $fault = {name: "{urn:shop}no", reason: "sold out", variable: "o
 n = "many" ==> the value for n is wrong
 missing() ==> runtimeFailure`)) {
 		script, want, _ := strings.Cut(strings.TrimSpace(line), " ==> ")
-		contains(t, outcome(buy(t, ibmHead, catchingAll(foreign), scripts("Work", script))), want)
+		contains(t, outcome(buy(t, ibmHead, catchingAll(foreign), scripts("P/Work", script))), want)
 	}
 }
 
-func TestABindingOverridesAndTheProcessGoesFirst(t *testing.T) {
-	options := scripts("P/Work", `order.id = "narrow"`, "Work.2", `order.id += " again"`)
-	options.Snippets = map[string]bpelrun.Snippet{"Work": func(bpelrun.Variables) error { panic("it is not to run") }}
+func TestOnlyAKeyThatNamesTheProcessBindsJava(t *testing.T) {
 	runnable := snippet("Work", `order.setString("id", "own");`)
-	contains(t, outcome(buy(t, ibmHead, runnable+runnable, options)), `"id":"narrow again"`)
+	contains(t, outcome(buy(t, ibmHead, runnable, scripts("P/Work", `order.id = "bound"`))), `"id":"bound"`)
+	for _, options := range []bpelrun.Options{
+		scripts("Work", `order.id = "captured"`),
+		{Addresses: map[string]string{"Work": "http://mock.invalid/"}},
+		{Snippets: map[string]bpelrun.Snippet{"Work": func(bpelrun.Variables) error { return nil }}},
+	} {
+		contains(t, outcome(buy(t, ibmHead, runnable, options)), `"id":"own"`)
+		e, _ := buy(t, ibmHead, foreign, options)
+		contains(t, fmt.Sprint(incidentsOf(t, e.Engine)), "is not bound")
+	}
+}
+
+func TestABindingStaysWithItsCodeWhenAnotherOfTheNameIsInserted(t *testing.T) {
+	first, second := snippet("Work", `Own.first();`), snippet("Work", `Own.second();`)
+	namesIn := func(activities string) []string {
+		e, _ := buy(t, ibmHead, activities, bpelrun.Options{})
+		if links := e.Processes()[0].PartnerLinks; links != nil {
+			t.Errorf("the partner links are %v", links)
+		}
+		return e.Processes()[0].Snippets
+	}
+	before := namesIn(first + second)
+	after := namesIn(snippet("Work", `Own.inserted();`) + first + strings.Replace(second, "Own", "\r\n\tOwn", 1) + first)
+	if !slices.Equal(before, after[1:]) || slices.Contains(before, after[0]) {
+		t.Errorf("the names were %v, and are %v", before, after)
+	}
+	contains(t, before[0], "Work.2d40006c") // Settings rely on this.
+	options := scripts("P/"+before[0], `order.id += "1"`, "P/"+before[1], `order.id += "2"`)
+	contains(t, outcome(buy(t, ibmHead, second+first+first, options)), `"id":"a211"`)
 }
 
 func TestAConditionCanBeBound(t *testing.T) {
-	inGo := bpelrun.Options{Snippets: map[string]bpelrun.Snippet{"Choice": func(v bpelrun.Variables) error {
+	inGo := bpelrun.Options{Snippets: map[string]bpelrun.Snippet{"P/Choice": func(v bpelrun.Variables) error {
 		return cmp.Or(v.Set("order", bpelrun.JSON(`{"id":"lost"}`)), v.Set("return", bpelrun.Value(true)))
 	}}}
-	for _, options := range []bpelrun.Options{scripts("Choice", `order.id = "lost"; order.item.length == 2`), inGo} {
+	for _, options := range []bpelrun.Options{scripts("P/Choice", `order.id = "lost"; order.item.length == 2`), inGo} {
 		contains(t, outcome(buy(t, ibmHead, foreignIf, options)), `<accepted> {"id":"a"`)
 	}
 }
 
 func TestRunGoCanBeBoundToAScript(t *testing.T) {
 	const activity = `<extensionActivity><run:go function="total"/></extensionActivity>`
-	contains(t, outcome(buy(t, standardHead, activity, scripts("total", `order.price = 3`))), `"price":3`)
+	contains(t, outcome(buy(t, standardHead, activity, scripts("P/total", `order.price = 3`))), `"price":3`)
 }
 
 func TestARemoteBindingIsRetriedAcrossARestart(t *testing.T) {
@@ -76,7 +103,7 @@ func TestARemoteBindingIsRetriedAcrossARestart(t *testing.T) {
 }
 
 func TestAPartnerInGoCanThrowAFault(t *testing.T) {
-	options := bpelrun.Options{Partners: map[string]bpelrun.Partner{"Work": func(context.Context, bpelrun.Request) (bpelrun.Data, error) {
+	options := bpelrun.Options{Partners: map[string]bpelrun.Partner{"P/Work": func(context.Context, bpelrun.Request) (bpelrun.Data, error) {
 		return bpelrun.Data{}, &bpelrun.Fault{Name: xml.Name{Space: "urn:shop", Local: "no"}}
 	}}}
 	activity := `<scope><faultHandlers><catch faultName="s:no">` + snippet("Show", `System.out.println("caught");`) + `</catch></faultHandlers>` + foreign + `</scope>`
@@ -118,7 +145,7 @@ func TestAnIncidentIsRetriedOnceAnEndpointIsBound(t *testing.T) {
 		called <- string(body)
 	}))
 	defer server.Close()
-	e, err = bpelrun.Open(t.Context(), store, bpelrun.Options{Addresses: map[string]string{"Work": server.URL}})
+	e, err = bpelrun.Open(t.Context(), store, bpelrun.Options{Addresses: map[string]string{"P/Work": server.URL}})
 	must(t, err)
 	defer e.Close()
 	incidents := incidentsOf(t, e)
@@ -155,7 +182,7 @@ func TestCheckListsWhatIsNotBound(t *testing.T) {
 	report.WriteBindingsTemplate(&template, func(text string) string { return text })
 	contains(t, template.String(), "P.bpel:9: snippet, because", "# variables: order\n  \"P/Work\":", "type boolean\n  \"P/Choice\":")
 
-	report, err = check.Paths([]string{dir}, "", func(name string) bool { return name == "P/Work" || name == "Choice" })
+	report, err = check.Paths([]string{dir}, "", func(name string) bool { return name == "P/Work" || name == "P/Choice" })
 	must(t, err)
 	if got := fmt.Sprint(report.Findings()); strings.Contains(got, "binding") {
 		t.Errorf("got %s", got)

@@ -56,7 +56,10 @@ func javaIn(file *xmltree.File) map[*xmltree.Node]*model.Code {
 	})
 	found := map[*xmltree.Node]*model.Code{}
 	syntax.EachElement(file.Root, func(e *xmltree.Node) {
-		source := p.Snippets[e]
+		var source dialect.Snippet
+		if embedded := p.AnnotationOf(e).Snippet; embedded != nil {
+			source = *embedded
+		}
 		if syntax.Is(e, "condition") {
 			source = dialect.Snippet{Text: syntax.OwnText(e), Language: p.LanguageOf(syntax.Attr(e, "expressionLanguage"))}
 		}

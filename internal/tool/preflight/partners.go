@@ -75,7 +75,9 @@ func processesIn(paths []string, dialect string) (processes []bpelrun.Process, c
 			}
 			p := bpelrun.Process{Name: unit.Process.Name.Local, Namespace: unit.Process.Name.Space}
 			for _, link := range unit.Process.Links {
-				if link.PartnerRole != nil {
+				if link.PartnerRole == outline.SnippetRole {
+					p.Snippets = append(p.Snippets, link.Name)
+				} else if link.PartnerRole != nil {
 					p.PartnerLinks = append(p.PartnerLinks, link.Name)
 				}
 			}

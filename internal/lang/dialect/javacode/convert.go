@@ -1,6 +1,7 @@
 package javacode
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -19,7 +20,7 @@ import (
 // text that is no value of the type stays a string.
 func FromText(t *xsd.Type, text string) script.Value {
 	base := t.BuiltinBase()
-	convert := converters[base]
+	convert := javaTypes[base].read
 	if convert == nil {
 		return script.String(text)
 	}
@@ -33,17 +34,41 @@ func FromText(t *xsd.Type, text string) script.Value {
 	return convert(trimmed)
 }
 
-var converters = makeConverters()
+// javaType is the class that Java has for a built-in type, with the function that reads its text.
+type javaType struct {
+	class string
+	read  func(text string) script.Value
+}
 
-func makeConverters() map[string]func(string) script.Value {
-	all := map[string]func(string) script.Value{"boolean": ToBoolean, "float": ToDouble, "double": ToDouble, "dateTime": ToDate, "date": ToDate}
-	for base := range strings.FieldsSeq("long int short byte unsignedInt unsignedShort unsignedByte") {
-		all[base] = ToLong
-	}
-	for base := range strings.FieldsSeq("decimal integer unsignedLong positiveInteger nonNegativeInteger negativeInteger nonPositiveInteger") {
-		all[base] = BigNumber
+// javaTypes has the built-in types that are no strings to Java.
+var javaTypes = makeJavaTypes()
+
+func makeJavaTypes() map[string]javaType {
+	all := map[string]javaType{}
+	for bases, t := range map[string]javaType{
+		"boolean":                 {"java.lang.Boolean", ToBoolean},
+		"short byte unsignedByte": {"java.lang.Short", ToLong},
+		"int unsignedShort":       {"java.lang.Integer", ToLong},
+		"long unsignedInt":        {"java.lang.Long", ToLong},
+		"float":                   {"java.lang.Float", ToDouble},
+		"double":                  {"java.lang.Double", ToDouble},
+		"dateTime date":           {"java.util.Date", ToDate},
+		"decimal":                 {bigDecimalClass, BigNumber},
+		"integer unsignedLong positiveInteger nonNegativeInteger negativeInteger nonPositiveInteger": {bigIntegerClass, BigInteger},
+	} {
+		for base := range strings.FieldsSeq(bases) {
+			all[base] = t
+		}
 	}
 	return all
+}
+
+// classOf returns the class of what FromText gives, or "" for a type that is not simple.
+func classOf(t *xsd.Type) string {
+	if !t.IsSimple() {
+		return ""
+	}
+	return cmp.Or(javaTypes[t.BuiltinBase()].class, "java.lang.String")
 }
 
 // ToBoolean reads text as XML Schema does. Whatever is not true is false.
@@ -95,7 +120,7 @@ func ToText(t *xsd.Type, v script.Value) string {
 	if r, found := xmltree.IllegalRune(text); found {
 		Throw("IllegalArgumentException", "XML cannot hold the character %U", r)
 	}
-	if converters[base] != nil && xsd.Builtin(base).CheckText(text) != nil {
+	if javaTypes[base].read != nil && xsd.Builtin(base).CheckText(text) != nil {
 		Throw("IllegalArgumentException", "%.60q is not a value of the type %s", text, base)
 	}
 	return text
@@ -107,19 +132,33 @@ func textFor(base string, v script.Value) string {
 		at, isDate = script.String(v.String()).Time()
 	}
 	number, _ := v.Number()
+	big, isBig := v.Object().(*bigNumber)
 	switch {
+	case isBig:
+		return big.plain()
 	case isDate && v.Kind() != script.KindString && base == "date":
 		return at.UTC().Format(time.DateOnly)
 	case isDate && v.Kind() != script.KindString && base == "time":
 		return at.UTC().Format("15:04:05.999Z")
 	case isDate && v.Kind() != script.KindString:
 		return at.UTC().Format(time.RFC3339Nano)
-	case v.Kind() != script.KindDecimal || converters[base] == nil:
+	case v.Kind() != script.KindDecimal || javaTypes[base].read == nil:
 		return v.String()
 	case base == "float" || base == "double":
 		return strings.Replace(v.String(), "Infinity", "INF", 1)
 	}
 	return strconv.FormatFloat(number, 'f', -1, 64)
+}
+
+// isSimple tells whether the text of a value stands for it, as that of a DataObject or a list does not.
+func isSimple(v script.Value) bool {
+	switch v.Object().(type) {
+	case *bigNumber, *builder, *Bean:
+		return true
+	case script.Instance:
+		return false
+	}
+	return v.Kind() != script.KindList && v.Kind() != script.KindMap
 }
 
 // Result converts what an expression returns. Null is no value.
@@ -130,6 +169,8 @@ func Result(v script.Value, wanted *xsd.Type) (result xpath.Value, err error) {
 		return nil, fmt.Errorf("the condition returns %.60s, which is not a boolean", v)
 	case v.IsNull():
 		return nil, errors.New("the expression returns null")
+	case !isSimple(v):
+		return nil, fmt.Errorf("the expression returns %.60s, which is no simple value", v)
 	case isBoolean:
 		return xpath.Boolean(truth), nil
 	}

@@ -20,6 +20,12 @@ func Compile(code *model.Code, platform script.Platform) *script.Java {
 	platform.Classes = slices.Concat(platform.Classes, classes)
 	platform.Functions = slices.Concat(platform.Functions, slices.Collect(maps.Keys(functions)))
 	platform.Methods = slices.Concat(platform.Methods, methods)
+	platform.VariableClasses = map[string]string{}
+	for name, v := range code.Visible {
+		if v.Type != nil {
+			platform.VariableClasses[name] = classOf(v.Type)
+		}
+	}
 	java, err := script.CompileJava(code.Text, platform)
 	if failed, ok := errors.AsType[*script.Error](err); ok {
 		cause := failed.Err.Error()
@@ -27,6 +33,11 @@ func Compile(code *model.Code, platform script.Platform) *script.Java {
 			cause = strings.TrimSuffix(cause, advice)
 		}
 		Refuse(code, fmt.Sprintf("at line %d of its Java, %s", failed.Line, cause))
+		return nil
+	}
+	if err := checkFormats(java.Calls); err != nil {
+		Refuse(code, "in its Java, "+err.Error())
+		return nil
 	}
 	return java
 }

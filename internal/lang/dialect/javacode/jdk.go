@@ -2,8 +2,6 @@ package javacode
 
 import (
 	"encoding/xml"
-	"math/big"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode/utf16"
@@ -13,16 +11,16 @@ import (
 	"github.com/bpelrun/bpelrun/internal/xml/xmltree"
 )
 
-const (
-	bigDecimalClass = "java.math.BigDecimal"
-	bigIntegerClass = "java.math.BigInteger"
-	// QNameClass is the class of what NewQName makes.
-	QNameClass = "javax.xml.namespace.QName"
-)
+// QNameClass is the class of what NewQName makes.
+const QNameClass = "javax.xml.namespace.QName"
 
-var classes = []string{bigDecimalClass, bigIntegerClass, QNameClass, "java.lang.StringBuffer", "java.lang.StringBuilder"}
+var classes = []string{
+	bigDecimalClass, bigIntegerClass, roundingModeClass, QNameClass, dateFormatClass, "java.text.DateFormat",
+	"java.lang.StringBuffer", "java.lang.StringBuilder",
+}
 
-var methods = strings.Fields("append/1 subtract/1 multiply/1 negate/0 signum/0 toPlainString/0 getLocalPart/0 getNamespaceURI/0")
+var methods = strings.Fields(`append/1 subtract/1 multiply/1 divide/1 divide/2 divide/3 setScale/1 setScale/2 scale/0 negate/0 abs/0
+	signum/0 toPlainString/0 format/1 getLocalPart/0 getNamespaceURI/0`)
 
 var functions = makeFunctions()
 
@@ -35,13 +33,10 @@ func makeFunctions() map[string]Function[*cost.Account] {
 			return NewQName(xml.Name{Space: args[0].Text(), Local: StringOf(args[1])})
 		},
 	}
-	for _, class := range []string{bigDecimalClass, bigIntegerClass} {
-		convert := func(_ *cost.Account, args []script.Value) script.Value { return BigNumber(args[0].String()) }
-		all[class+".new/1"] = convert
-		all[class+".valueOf/1"] = convert
-		for name, digits := range map[string]string{"ZERO": "0", "ONE": "1", "TEN": "10"} {
-			all[class+"."+name] = func(*cost.Account, []script.Value) script.Value { return BigNumber(digits) }
-		}
+	addBigNumbers(all)
+	all[dateFormatClass+".new/1"] = newDateFormat
+	for count := 1; count <= maxFormatArguments; count++ {
+		all[formatFunction+"/"+strconv.Itoa(count)] = formatString
 	}
 	for _, class := range []string{"java.lang.StringBuffer", "java.lang.StringBuilder"} {
 		all[class+".new/0"] = newBuilder
@@ -79,6 +74,9 @@ func (b *builder) append(text string) {
 
 func (b *builder) String() string { return b.text.String() }
 
+// TextLength implements script.LongText.
+func (b *builder) TextLength() int { return b.text.Len() }
+
 func (b *builder) InstanceOf(class string) bool {
 	return strings.HasPrefix(class, "java.lang.StringBu")
 }
@@ -91,65 +89,6 @@ func (b *builder) Call(method string, args []script.Value) (script.Value, error)
 	case "length/0":
 		b.account.Decode(b.text.Len())
 		return script.Int(int64(len(utf16.Encode([]rune(b.String()))))), nil
-	}
-	return script.Value{}, script.ErrNoMember
-}
-
-// maxDigits bounds a big number, so that one operation on it takes little time.
-const maxDigits = 300
-
-var bigNumberForm = regexp.MustCompile(`^[+-]?(?:\d+\.?(\d*)|\.(\d+))(?:[eE]([+-]?\d{1,2}))?$`)
-
-// bigNumber is a BigDecimal or a BigInteger. Its scale is the number of digits after its point.
-type bigNumber struct {
-	NoFields
-	value *big.Rat
-	scale int
-}
-
-// BigNumber reads a BigDecimal or a BigInteger.
-func BigNumber(text string) script.Value {
-	if len(text) > maxDigits {
-		Throw("ArithmeticException", "a number has more than %d digits", maxDigits)
-	}
-	form := bigNumberForm.FindStringSubmatch(text)
-	if form == nil {
-		Throw("NumberFormatException", "%.60q is not a number", text)
-	}
-	value, _ := new(big.Rat).SetString(text)
-	exponent, _ := strconv.Atoi(form[3])
-	return script.Host(&bigNumber{value: value, scale: max(len(form[1])+len(form[2])-exponent, 0)})
-}
-
-func (n *bigNumber) String() string { return n.value.FloatString(n.scale) }
-
-func (n *bigNumber) InstanceOf(class string) bool {
-	return class == bigDecimalClass || class == "java.lang.Number" || (class == bigIntegerClass && n.scale == 0)
-}
-
-func (n *bigNumber) Call(method string, args []script.Value) (script.Value, error) {
-	other := func() *bigNumber { return ObjectOf[*bigNumber](args[0], "big number") }
-	result := func(value *big.Rat, scale int) (script.Value, error) { return BigNumber(value.FloatString(scale)), nil }
-	switch Signature(method, args) {
-	case "add/1":
-		return result(new(big.Rat).Add(n.value, other().value), max(n.scale, other().scale))
-	case "subtract/1":
-		return result(new(big.Rat).Sub(n.value, other().value), max(n.scale, other().scale))
-	case "multiply/1":
-		return result(new(big.Rat).Mul(n.value, other().value), n.scale+other().scale)
-	case "negate/0":
-		return result(new(big.Rat).Neg(n.value), n.scale)
-	case "compareTo/1":
-		return script.Int(int64(n.value.Cmp(other().value))), nil
-	case "signum/0":
-		return script.Int(int64(n.value.Sign())), nil
-	case "intValue/0", "longValue/0":
-		return script.Int(new(big.Int).Quo(n.value.Num(), n.value.Denom()).Int64()), nil
-	case "doubleValue/0", "floatValue/0":
-		nearest, _ := n.value.Float64()
-		return script.Decimal(nearest), nil
-	case "toPlainString/0":
-		return script.String(n.String()), nil
 	}
 	return script.Value{}, script.ErrNoMember
 }

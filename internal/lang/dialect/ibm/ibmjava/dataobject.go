@@ -115,7 +115,7 @@ var typedGetters = map[string]typedGetter{
 	"Int": {javacode.ToLong, script.Int(0)}, "Long": {javacode.ToLong, script.Int(0)},
 	"Short": {javacode.ToLong, script.Int(0)}, "Byte": {javacode.ToLong, script.Int(0)},
 	"Double": {javacode.ToDouble, script.Decimal(0)}, "Float": {javacode.ToDouble, script.Decimal(0)},
-	"BigDecimal": {convert: javacode.BigNumber}, "BigInteger": {convert: javacode.BigNumber},
+	"BigDecimal": {convert: javacode.BigNumber}, "BigInteger": {convert: javacode.BigInteger},
 }
 
 func (g typedGetter) get(o *dataObject, args []script.Value) script.Value {

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/bpelrun/bpelrun/internal/lang/dialect"
+	"github.com/bpelrun/bpelrun/internal/lang/dialect/javapattern"
 	"github.com/bpelrun/bpelrun/internal/lang/function"
 	"github.com/bpelrun/bpelrun/internal/xml/xmltree"
 	"github.com/bpelrun/bpelrun/internal/xml/xpath"
@@ -110,7 +111,7 @@ var ora = library{
 	"integer":            inXPath2(1, "number($a) idiv 1"),
 	"genEmptyElem":       plain(1, 2, emptyElements),
 	"format":             plain(1, many, formatMessage),
-	"formatDate":         plain(2, 2, formatting(writePattern)),
+	"formatDate":         plain(2, 2, formatting(javapattern.WriteDate)),
 	"getCurrentDate":     plain(0, 1, currentByPattern("yyyy-MM-dd")),
 	"getCurrentTime":     plain(0, 1, currentByPattern("HH:mm:ss")),
 	"getCurrentDateTime": plain(0, 1, currentByPattern("yyyy-MM-dd'T'HH:mm:ssXXX")),

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/bpelrun/bpelrun/internal/lang/dialect/javapattern"
 	"github.com/bpelrun/bpelrun/internal/lang/function"
 	"github.com/bpelrun/bpelrun/internal/xml/cost"
 	"github.com/bpelrun/bpelrun/internal/xml/xmltree"
@@ -56,7 +57,7 @@ func formatMessage(c function.Context, args []xpath.Value) (xpath.Value, error) 
 		case end > 0:
 			piece, rest = rest[:end], rest[end:]
 		case rest[0] == '\'':
-			piece, rest = cutQuoted(rest)
+			piece, rest = javapattern.CutQuoted(rest)
 		default:
 			inside, after, isClosed := strings.Cut(rest[1:], "}")
 			i, err := strconv.Atoi(inside)
@@ -71,19 +72,6 @@ func formatMessage(c function.Context, args []xpath.Value) (xpath.Value, error) 
 		pieces = append(pieces, piece)
 	}
 	return xpath.String(c.Account.Join(pieces, "")), nil
-}
-
-// cutQuoted reads what an apostrophe begins in a pattern of Java.
-func cutQuoted(pattern string) (text, rest string) {
-	if after, isDoubled := strings.CutPrefix(pattern, "''"); isDoubled {
-		return "'", after
-	}
-	var pieces []string
-	for rest = pattern; strings.HasPrefix(rest, "'"); {
-		text, rest, _ = strings.Cut(rest[1:], "'")
-		pieces = append(pieces, text)
-	}
-	return strings.Join(pieces, "'"), rest
 }
 
 func encodeBase64(c function.Context, args []xpath.Value) (xpath.Value, error) {

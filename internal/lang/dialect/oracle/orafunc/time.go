@@ -6,6 +6,7 @@ import (
 	"math/big"
 	"time"
 
+	"github.com/bpelrun/bpelrun/internal/lang/dialect/javapattern"
 	"github.com/bpelrun/bpelrun/internal/lang/function"
 	"github.com/bpelrun/bpelrun/internal/xml/cost"
 	"github.com/bpelrun/bpelrun/internal/xml/xmltree"
@@ -139,6 +140,6 @@ func currentByPattern(usual string) function.Function {
 		if len(args) > 0 {
 			pattern = c.Text(args[0])
 		}
-		return formatTime(c, c.Now.UTC(), pattern, writePattern)
+		return formatTime(c, c.Now.UTC(), pattern, javapattern.WriteDate)
 	}
 }

@@ -1,4 +1,5 @@
-package orafunc
+// Package javapattern reads the patterns by which Java formats values.
+package javapattern
 
 import (
 	"fmt"
@@ -7,15 +8,15 @@ import (
 	"time"
 )
 
-// writePattern is the formatter for the patterns of Java's SimpleDateFormat, such as yyyy-MM-dd. Names are in English.
-func writePattern(t time.Time, pattern string, add func(string)) error {
+// WriteDate follows a pattern of SimpleDateFormat, such as yyyy-MM-dd, and calls add for each piece. Names are in English.
+func WriteDate(t time.Time, pattern string, add func(string)) error {
 	for pattern != "" {
 		letter := pattern[0]
 		rest := strings.TrimLeft(pattern, pattern[:1])
 		var piece string
 		switch {
 		case letter == '\'':
-			piece, rest = cutQuoted(pattern)
+			piece, rest = CutQuoted(pattern)
 		case ('a' <= letter && letter <= 'z') || ('A' <= letter && letter <= 'Z'):
 			piece = patternField(t, letter, len(pattern)-len(rest))
 			if piece == "" {
@@ -29,9 +30,6 @@ func writePattern(t time.Time, pattern string, add func(string)) error {
 	}
 	return nil
 }
-
-// pictureLetters gives, for a number in a pattern, its letter in a picture.
-var pictureLetters = map[byte]byte{'y': 'Y', 'Y': 'Y', 'M': 'M', 'd': 'D', 'D': 'd', 'u': 'F', 'w': 'W', 'F': 'w', 'H': 'H', 'h': 'h', 'm': 'm', 's': 's'}
 
 // goLayouts has the fields that are no plain number. The first layout is for one letter, and the last for all longer runs.
 var goLayouts = map[byte][]string{
@@ -48,19 +46,31 @@ func patternField(t time.Time, letter byte, count int) string {
 	if layouts := goLayouts[letter]; layouts != nil {
 		return t.Format(layouts[min(count, len(layouts))-1])
 	}
-	number, isNumber := numberIn(t, pictureLetters[letter])
-	switch {
-	case letter == 'S':
-		number = t.Nanosecond() / int(time.Millisecond)
-	case letter == 'k':
-		number = (t.Hour()+23)%24 + 1
-	case letter == 'K':
-		number = t.Hour() % 12
-	case !isNumber:
+	_, week := t.ISOWeek()
+	number, isNumber := map[byte]int{
+		'y': t.Year(), 'Y': t.Year(), 'd': t.Day(), 'D': t.YearDay(), 'u': (int(t.Weekday())+6)%7 + 1, 'w': week, 'F': (t.Day() + 6) / 7,
+		'H': t.Hour(), 'k': (t.Hour()+23)%24 + 1, 'K': t.Hour() % 12, 'h': (t.Hour()+11)%12 + 1,
+		'm': t.Minute(), 's': t.Second(), 'S': t.Nanosecond() / int(time.Millisecond),
+	}[letter]
+	if !isNumber {
 		return ""
-	case pictureLetters[letter] == 'Y' && count == 2:
+	}
+	if (letter == 'y' || letter == 'Y') && count == 2 {
 		number %= 100
 	}
 	digits := strconv.Itoa(number)
 	return strings.Repeat("0", max(count-len(digits), 0)) + digits
+}
+
+// CutQuoted reads what an apostrophe begins in a pattern of Java.
+func CutQuoted(pattern string) (text, rest string) {
+	if after, isDoubled := strings.CutPrefix(pattern, "''"); isDoubled {
+		return "'", after
+	}
+	var pieces []string
+	for rest = pattern; strings.HasPrefix(rest, "'"); {
+		text, rest, _ = strings.Cut(rest[1:], "'")
+		pieces = append(pieces, text)
+	}
+	return strings.Join(pieces, "'"), rest
 }
