@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/bpelrun/bpelrun/internal/kernel/message"
 	"github.com/bpelrun/bpelrun/internal/lang/host"
@@ -12,6 +13,7 @@ import (
 	"github.com/bpelrun/bpelrun/internal/lang/outline"
 	"github.com/bpelrun/bpelrun/internal/xml/xmltree"
 	"github.com/bpelrun/bpelrun/internal/xml/xpath"
+	"github.com/bpelrun/bpelrun/internal/xml/xsd"
 )
 
 // Scripts and partners that stand for code see variables as JSON.
@@ -73,6 +75,9 @@ func (w *workspace) apply(reply outline.SnippetReply) error {
 	}
 	if reply.Fault == nil {
 		return nil
+	}
+	if local := reply.Fault.Name[strings.LastIndexByte(reply.Fault.Name, '}')+1:]; !xsd.IsNCName(local) {
+		return fmt.Errorf("%.100q is not the name of a fault, such as {urn:shop}soldOut", reply.Fault.Name)
 	}
 	fault := &message.Fault{Name: reply.Fault.Name, Reason: reply.Fault.Reason}
 	if reply.Fault.Variable == "" {

@@ -63,6 +63,8 @@ type PlatformCall struct {
 	Name string
 	// Literals has an entry for each argument, which is nil unless that is a string literal.
 	Literals []*string
+	// HasFloat says that an argument is a float, which the function gets as the double with the same digits.
+	HasFloat bool
 }
 
 // CompileJava compiles the body of a method. Unlike BeanShell, it refuses every name that is not declared. It fails with an *Error.
@@ -147,8 +149,12 @@ func (t *translator) platformName(at int, path []string) (e expression, isOwn bo
 
 func (t *translator) platformCall(at int, name string, given []expression) expression {
 	called := PlatformCall{Name: name}
-	for _, arg := range given {
+	for i, arg := range given {
 		called.Literals = append(called.Literals, arg.literal)
+		if unbox(arg.class) == "float" && strings.HasPrefix(name, "java.math.") { // These take only doubles.
+			given[i] = t.converted(arg, "double")
+		}
+		called.HasFloat = called.HasFloat || unbox(given[i].class) == "float"
 	}
 	t.calls = append(t.calls, called)
 	e := t.compute(at, func(s *interpreter, args []Value) Value {

@@ -38,6 +38,7 @@ order.item.pop(); order.id = "n" + n; print("hi") ==> <hi> {"id":"nnull","item":
 $variables["order"].id = "b"; helper = 1 ==> {"id":"b"
 order.id = "b"; throw {name: "{urn:shop}no", message: "sold out"} ==> sold out> {"id":"a"
 order.id = "b"; $fault = {name: "{urn:shop}no", reason: "sold out", variable: "order"} ==> sold out> {"id":"a"
+$fault = {name: "sold out"} ==> is not the name of a fault
 n = "many" ==> the value for n is wrong
 missing() ==> runtimeFailure`)) {
 		script, want, _ := strings.Cut(strings.TrimSpace(line), " ==> ")

@@ -39,6 +39,7 @@ func TestJavaWhoseResultWouldDifferNeedsABinding(t *testing.T) {
 		`if (n == new Integer(1)) n = 1;`:         "equals compares their values",
 		`int[][] m = new int[2][2];`:              "several dimensions",
 		`text = String.format("%x", n);`:          `the format "%x"`,
+		`text = String.format("%f", 1f);`:         "is given a float",
 		`new SimpleDateFormat("G");`:              "the letter G",
 		`switch (n) { case 1: continue; }`:        "continue is outside a loop",
 	} {

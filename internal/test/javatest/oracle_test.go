@@ -37,6 +37,6 @@ func TestExecOfTheOlderLanguage(t *testing.T) {
 }
 
 func TestExecCanBeBound(t *testing.T) {
-	options := bpelrun.Options{Scripts: map[string]string{"Work": `order.id = "bound"`}}
+	options := bpelrun.Options{Scripts: map[string]string{"P/Work": `order.id = "bound"`}}
 	contains(t, outcome(buy(t, oracleHead, exec(`new com.acme.Rates().apply();`), options)), `"id":"bound"`)
 }

@@ -39,6 +39,8 @@ func checkFormat(format string) error {
 func checkFormats(calls []script.PlatformCall) (err error) {
 	for _, call := range calls {
 		switch {
+		case call.Name == formatFunction && call.HasFloat:
+			return errors.New("String.format is given a float; cast that to double")
 		case err != nil || len(call.Literals) == 0 || call.Literals[0] == nil:
 		case call.Name == formatFunction:
 			err = checkFormat(*call.Literals[0])
