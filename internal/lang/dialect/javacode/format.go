@@ -36,19 +36,23 @@ func checkFormat(format string) error {
 }
 
 // checkFormats returns the error of the first format or date pattern that stands in the source and is not supported.
-func checkFormats(calls []script.PlatformCall) (err error) {
+func checkFormats(calls []script.PlatformCall) error {
 	for _, call := range calls {
+		var err error
 		switch {
 		case call.Name == formatFunction && call.HasFloat:
-			return errors.New("String.format is given a float; cast that to double")
-		case err != nil || len(call.Literals) == 0 || call.Literals[0] == nil:
+			err = errors.New("a format is given a float; cast that to double")
+		case len(call.Literals) == 0 || call.Literals[0] == nil:
 		case call.Name == formatFunction:
 			err = checkFormat(*call.Literals[0])
 		case call.Name == dateFormatClass+".new":
 			err = javapattern.WriteDate(time.Time{}, *call.Literals[0], func(string) {})
 		}
+		if err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
 
 func formatString(account *cost.Account, args []script.Value) script.Value {
@@ -59,7 +63,7 @@ func formatString(account *cost.Account, args []script.Value) script.Value {
 		script.Fail(err)
 	}
 	if len(left) == 1 && left[0].Kind() == script.KindList {
-		script.Fail(errors.New("String.format cannot tell a list from an array of its arguments"))
+		script.Fail(errors.New("a format cannot tell a list from an array of its arguments"))
 	}
 	return script.String(specifier.ReplaceAllStringFunc(format, func(written string) string {
 		switch {
