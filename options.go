@@ -41,8 +41,8 @@ type Options struct {
 	// PartnerHosts is where a redirect, or an address that a process assigns, may lead besides the hosts that its
 	// deployment and Addresses name. An entry is "host", "host:port" or "*.domain".
 	PartnerHosts []string
-	// Snippets bind run:go to Go by "name" or "process/name", and the Java in BPEL processes by "process/name". So can Scripts,
-	// Addresses and Partners, by "process/name". Each run:go that a deployed version uses must be bound, and each function be in Functions.
+	// Snippets bind run:go and the Java in BPEL processes to Go, by "name" or "process/name". So can Scripts, Addresses and
+	// Partners. Each run:go that a deployed version uses must be bound, and each function be in Functions.
 	Snippets  map[string]Snippet
 	Functions map[xml.Name]Function
 

@@ -18,9 +18,9 @@ type CodeBinding struct {
 // IsBound tells whether the settings have anything for the code.
 func (b CodeBinding) IsBound() bool { return b.Func != nil || b.Script != "" || b.IsRemote }
 
-// BindingOf finds the binding for a need of a BPEL process. Only the function of a run:go may be kept under its name alone.
+// BindingOf finds the binding for a need of a BPEL process.
 func (s *Settings) BindingOf(process *outline.Process, need outline.Need) CodeBinding {
-	for _, key := range outline.BindingKeys(process.Name, need.Name.Local) {
+	for _, key := range outline.BindingKeys(process.Name, need) {
 		switch {
 		case s.Snippets[key] != nil:
 			return CodeBinding{Func: s.Snippets[key]}
@@ -29,9 +29,6 @@ func (s *Settings) BindingOf(process *outline.Process, need outline.Need) CodeBi
 		case need.Remote != nil && s.Addresses != nil && s.Addresses.Fixed(&outline.Link{Name: key}):
 			return CodeBinding{IsRemote: true}
 		}
-	}
-	if need.Kind == outline.GoFunction {
-		return CodeBinding{Func: s.Snippets[need.Name.Local]}
 	}
 	return CodeBinding{}
 }

@@ -67,8 +67,13 @@ func (r *SnippetReply) Read(text []byte) error {
 	return nil
 }
 
-// BindingKeys returns the names under which the settings may bind code of a process, the most specific first. Each
-// names the process, so that what is bound for a partner link or a class elsewhere never stands for code.
-func BindingKeys(process xml.Name, code string) []string {
-	return []string{QualifiedName(process) + "/" + code, process.Local + "/" + code}
+// BindingKeys returns the names under which the settings may bind code of a process, the most specific first. Code that runs
+// by itself is replaced only by a key that names its process, because editors give many snippets the same name.
+func BindingKeys(process xml.Name, need Need) []string {
+	name := need.Name.Local
+	keys := []string{QualifiedName(process) + "/" + name, process.Local + "/" + name}
+	if need.Kind != RunnableCode {
+		keys = append(keys, name)
+	}
+	return keys
 }

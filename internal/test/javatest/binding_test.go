@@ -46,7 +46,7 @@ missing() ==> runtimeFailure`)) {
 	}
 }
 
-func TestOnlyAKeyThatNamesTheProcessBindsJava(t *testing.T) {
+func TestOnlyAKeyThatNamesTheProcessReplacesJavaThatRuns(t *testing.T) {
 	runnable := snippet("Work", `order.setString("id", "own");`)
 	contains(t, outcome(buy(t, ibmHead, runnable, scripts("P/Work", `order.id = "bound"`))), `"id":"bound"`)
 	for _, options := range []bpelrun.Options{
@@ -55,9 +55,8 @@ func TestOnlyAKeyThatNamesTheProcessBindsJava(t *testing.T) {
 		{Snippets: map[string]bpelrun.Snippet{"Work": func(bpelrun.Variables) error { return nil }}},
 	} {
 		contains(t, outcome(buy(t, ibmHead, runnable, options)), `"id":"own"`)
-		e, _ := buy(t, ibmHead, foreign, options)
-		contains(t, fmt.Sprint(incidentsOf(t, e.Engine)), "is not bound")
 	}
+	contains(t, outcome(buy(t, ibmHead, foreign, scripts("Work", `order.id = "bound"`))), `"id":"bound"`)
 }
 
 func TestABindingStaysWithItsCodeWhenAnotherOfTheNameIsInserted(t *testing.T) {

@@ -72,7 +72,7 @@ func placesOf(diagnostics []bpel.Diagnostic, counts func(bpel.Diagnostic) bool) 
 // bindsCode returns the test of whether the settings bind a need that is code in a BPEL process.
 func bindsCode(process *source.Process, isBound func(name string) bool) func(outline.Need) bool {
 	return func(need outline.Need) bool {
-		return need.Kind != outline.XPathFunction && slices.ContainsFunc(outline.BindingKeys(process.Name, need.Name.Local), isBound)
+		return need.Kind != outline.XPathFunction && slices.ContainsFunc(outline.BindingKeys(process.Name, need), isBound)
 	}
 }
 

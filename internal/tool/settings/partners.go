@@ -77,8 +77,8 @@ func (s Settings) UnusedBindings(processes []bpelrun.Process) []string {
 	return slices.DeleteFunc(slices.Clone(s.bindings), func(class string) bool {
 		return slices.ContainsFunc(processes, func(p bpelrun.Process) bool {
 			isUsed := func(name string) bool {
-				own, namesProcess := strings.CutPrefix(class, name+"/")
-				return slices.Contains(p.PartnerLinks, own) || namesProcess && slices.Contains(p.Snippets, own)
+				own := strings.TrimPrefix(class, name+"/")
+				return slices.Contains(p.PartnerLinks, own) || slices.Contains(p.Snippets, own)
 			}
 			return slices.ContainsFunc(namesOf(p), isUsed)
 		})
@@ -90,11 +90,9 @@ func (s Settings) CheckPartners(processes []bpelrun.Process) error {
 	var links []string
 	used := map[string]bool{"": true}
 	for _, p := range processes {
-		for _, link := range p.PartnerLinks {
-			used[link] = true
-		}
 		for _, link := range slices.Concat(p.PartnerLinks, p.Snippets) {
 			links = append(links, p.Name+"/"+link)
+			used[link] = true
 			for _, name := range namesOf(p) {
 				used[name+"/"+link] = true
 			}
