@@ -12,6 +12,7 @@ import (
 
 	"github.com/bpelrun/bpelrun/internal/engine"
 	"github.com/bpelrun/bpelrun/internal/engine/addresses"
+	"github.com/bpelrun/bpelrun/internal/engine/catalog"
 	"github.com/bpelrun/bpelrun/internal/engine/retention"
 	"github.com/bpelrun/bpelrun/internal/lang/calendar"
 	"github.com/bpelrun/bpelrun/internal/lang/dialect/known"
@@ -65,8 +66,7 @@ func (o Options) engineConfig() engine.Config {
 	return engine.Config{
 		Logger:        o.Logger,
 		Metrics:       telemetry.NewMetrics(),
-		Strict:        o.Conflicts == Strict,
-		NeverStrict:   o.Conflicts == Standard,
+		Conflicts:     catalog.Conflicts(o.Conflicts),
 		Pedantic:      o.Pedantic,
 		CreateTargets: o.CreateMissingTargets,
 		StopOnFault:   o.StopOnFault,

@@ -24,10 +24,9 @@ type Config struct {
 	Logger  *slog.Logger
 	Metrics *telemetry.Metrics
 
-	// Strict, Pedantic and CreateTargets apply to what is deployed from now on.
-	Strict, Pedantic, CreateTargets bool
-	// NeverStrict keeps the standard's conflict rules even for a process that prefers the strict ones.
-	NeverStrict bool
+	// Conflicts, Pedantic and CreateTargets apply to what is deployed from now on.
+	Conflicts               catalog.Conflicts
+	Pedantic, CreateTargets bool
 
 	// StopOnFault makes a fault that nothing would catch an incident, in every process that does not say otherwise.
 	StopOnFault bool

@@ -128,7 +128,7 @@ func (e *Engine) openParts(ctx context.Context) (err error) {
 	e.addresses = &addresses.Book{Config: config.Calling}
 	e.Catalog = catalog.New(e.ctx, catalog.Config{
 		Records: e.Records, Now: e.clock.Now, Bundles: config.Bundles, Processes: config.Processes,
-		Strict: config.Strict, NeverStrict: config.NeverStrict, Pedantic: config.Pedantic, CreateTargets: config.CreateTargets,
+		Conflicts: config.Conflicts, Pedantic: config.Pedantic, CreateTargets: config.CreateTargets,
 		Settings: host.Settings{
 			StopOnFault: config.StopOnFault, Branches: config.Limits.Branches,
 			Graph: config.Graph, Snippets: config.Snippets, Functions: config.Functions,

@@ -15,15 +15,23 @@ import (
 	"github.com/bpelrun/bpelrun/store"
 )
 
+// Conflicts chooses the rules by which receives conflict. If it is empty, each process gets those that it prefers.
+type Conflicts string
+
+// The values of Conflicts.
+const (
+	Standard Conflicts = "standard"
+	Strict   Conflicts = "strict"
+)
+
 // Config is a catalog's settings.
 type Config struct {
 	Records *records.Store
 	Now     func() time.Time
 
-	// Strict, Pedantic and CreateTargets apply to what is deployed from now on.
-	Strict, Pedantic, CreateTargets bool
-	// NeverStrict keeps the standard's conflict rules even for a process that prefers the strict ones.
-	NeverStrict bool
+	// Conflicts, Pedantic and CreateTargets apply to what is deployed from now on.
+	Conflicts               Conflicts
+	Pedantic, CreateTargets bool
 	// Settings are given to every program, with the Addresses of its version.
 	Settings  host.Settings
 	Addresses func(*Version) host.Addresses

@@ -86,7 +86,7 @@ func (c *Catalog) add(next *edit, unit source.Unit, name string, now kernel.Inst
 		asStored := d // It has the files that the release which stored the default version would have read.
 		if byDefault.record.Edition != d.Edition {
 			asStored.Main, asStored.Files = unit.BundleBy(byDefault.record.rules())
-			asStored.Strict = c.config.Strict // That release knew no process that prefers a mode.
+			asStored.Strict = c.config.Conflicts == Strict // That release knew no process that prefers a mode.
 		}
 		hasSameFiles := byDefault.record.sameAs(d) || byDefault.record.sameAs(asStored)
 		if hasSameFiles && !changesMeaning(next, byDefault, unit) {
@@ -115,7 +115,10 @@ func (c *Catalog) add(next *edit, unit source.Unit, name string, now kernel.Inst
 
 // isStrict tells whether a unit is deployed with the strict conflict rules.
 func (c *Catalog) isStrict(unit source.Unit) bool {
-	return c.config.Strict || (unit.Process.PrefersStrictConflicts && !c.config.NeverStrict)
+	if c.config.Conflicts == "" {
+		return unit.Process.PrefersStrictConflicts
+	}
+	return c.config.Conflicts == Strict
 }
 
 // changesMeaning tells whether the unchanged files of a version are to become a new version, because they are read by other

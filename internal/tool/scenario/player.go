@@ -9,6 +9,7 @@ import (
 
 	"github.com/bpelrun/bpelrun/internal/engine"
 	"github.com/bpelrun/bpelrun/internal/engine/addresses"
+	"github.com/bpelrun/bpelrun/internal/engine/catalog"
 	"github.com/bpelrun/bpelrun/internal/engine/queries"
 	"github.com/bpelrun/bpelrun/internal/partner"
 	"github.com/bpelrun/bpelrun/internal/web/api"
@@ -56,7 +57,7 @@ func newPlayer(ctx context.Context, s *Scenario, mode Conflicts, o Options) *pla
 	p := &player{ctx: ctx, scenario: s, options: o, clock: engine.NewStepper(epoch)}
 	p.clock.Choose = chooser(o.Seed)
 	p.config = engine.Config{
-		Strict: mode == Strict, NeverStrict: mode == Standard, CreateTargets: s.createTargets, Stepper: p.clock, Observe: queries.Observer(p.observe), Bundles: &s.compiled.bundles,
+		Conflicts: catalog.Conflicts(mode), CreateTargets: s.createTargets, Stepper: p.clock, Observe: queries.Observer(p.observe), Bundles: &s.compiled.bundles,
 		StopOnFault: s.stopOnFault,
 		Graph:       s.graph, Calling: addresses.Config{Remote: p.answerCall, Hosts: []string{"*"}, Partners: map[string]partner.Func{}},
 	}
