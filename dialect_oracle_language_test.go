@@ -11,6 +11,10 @@ func oracleLanguageCases() map[string]standardCase {
 			files: resultProcess(`<scope><variables><variable name="any" type="xsd:anyType"/></variables>` + setResult("count($any/*)") + `</scope>`),
 			want:  "uninitializedVariable", engine: "oracle",
 		},
+		"UnsetPartsAreSentEmpty": {
+			files: resultProcess(`<scope><variables><variable name="unset" element="t:m"/></variables><throw faultName="t:own" faultVariable="unset"/></scope>`),
+			want:  "uninitializedVariable", engine: "oracle",
+		},
 		"VariableDataMayBeSeveralNodes": {
 			files: resultProcess(setResult("count(bpel:getVariableData('in', 't:i'))")),
 			want:  "selectionFailure", engine: "oracle",

@@ -4,14 +4,11 @@ import "github.com/bpelrun/bpelrun/internal/test/proctest"
 
 // standardCasesOfCalls are the standardCases for the habits of callbacks and fault policies.
 func standardCasesOfCalls() map[string]standardCase {
-	const replayOnce = `<scope><if><condition>$result != 'tried'</condition><sequence><assign><copy><from>'tried'</from><to>$result</to></copy></assign>` +
-		`<throw xmlns:x="http://schemas.oracle.com/bpel/extension" faultName="x:replay"/></sequence></if></scope>`
 	const namedService = `<from><literal><t:m><t:ServiceName>Elsewhere</t:ServiceName></t:m></literal></from>`
 	const service = `<binding name="B" type="t:Partner"><binding xmlns="http://schemas.xmlsoap.org/wsdl/soap/"/></binding><service name="Elsewhere">` +
 		`<port name="P" binding="t:B"><address xmlns="http://schemas.xmlsoap.org/wsdl/soap/" location="http://localhost/never"/></port></service>`
 	redirecting := resultProcess(copying(namedService, `<to partnerLink="partner"/>`) + setResult("'redirected'"))
 	return map[string]standardCase{
-		"ReplayFault": {files: resultProcess(setResult("'new'") + replayOnce), want: "replay", engine: "oracle"},
 		"ConversationNamespace": {
 			files: proctest.EditWSDL(redirecting, `<portType name="Partner">`, service+`<portType name="Partner">`),
 			want:  "unsupportedReference", engine: "oracle",

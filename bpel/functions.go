@@ -231,6 +231,7 @@ func (b *binder) loadStylesheet(call *model.Call) {
 		if err == nil {
 			s.compiled, s.err = b.CompileStylesheet(path)
 		}
+		b.ReportFurtherErrors(s.err, "BR104")
 		b.stylesheets[path] = s
 	}
 	call.Stylesheet = s.compiled

@@ -75,7 +75,7 @@ func (r *run) copyContent(sources xpath.NodeSet) (copied content) {
 
 // editTargets returns no targets only if the edit may do without them.
 func (r *run) editTargets(f *kernel.Frame, c *model.Copy) (whole target, targets xpath.NodeSet, err error) {
-	path, err := r.pathTo(f, &c.To, r.writable)
+	path, err := r.pathTo(f, &c.To, r.extendable)
 	whole = path.whole
 	if err != nil || path.env == nil {
 		return whole, xpath.NodeSet{whole.Node}, err

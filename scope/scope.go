@@ -36,9 +36,6 @@ func (r *run) scope(f *kernel.Frame, s *model.Scope) error {
 		}
 		r.leave(f, s, true)
 	case stopping:
-		if r.replays(f) {
-			return r.replay(f, s)
-		}
 		r.catch(f, s)
 	case catching:
 		r.afterFaultHandler(f, s)

@@ -120,7 +120,7 @@ type endpoint struct {
 	Parameters         message.Body `cbor:"4,keyasint,omitempty"`
 	CallbackParameters message.Body `cbor:"5,keyasint,omitempty"`
 	// Addressing is the version of WS-Addressing in which the partner gave its Session.
-	Addressing string `cbor:"60,keyasint,omitempty"`
+	Addressing string `cbor:"6,keyasint,omitempty"`
 }
 
 // linkStatus is a link of a flow.

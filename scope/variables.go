@@ -86,8 +86,7 @@ func (r *run) read(f *kernel.Frame, v *model.Variable, part *wsdl.Part) (*xmltre
 		return holder, nil
 	}
 	if r.process.Habits.UnsetComplexVariablesAreEmpty && v.Type != nil && !v.Type.IsSimple() {
-		r.account.Allocate(xmltree.NodeSize)
-		return xmltree.NewElement(rootName(v, nil)), nil
+		return r.emptyValue(v, nil), nil
 	}
 	return nil, uninitialized(nameOf(v, part))
 }
@@ -105,7 +104,7 @@ func (r *run) share(f *kernel.Frame, v *model.Variable) (message.Body, error) {
 	body := make(message.Body, len(partsOf(v)))
 	for i, part := range partsOf(v) {
 		var err error
-		body[i], err = r.read(f, v, part)
+		body[i], err = r.readToSend(f, v, part)
 		if err != nil {
 			return nil, err
 		}
@@ -115,6 +114,19 @@ func (r *run) share(f *kernel.Frame, v *model.Variable) (message.Body, error) {
 		val.owned = 0
 	}
 	return body, nil
+}
+
+// readToSend is read for a value that leaves its variable.
+func (r *run) readToSend(f *kernel.Frame, v *model.Variable, part *wsdl.Part) (*xmltree.Node, error) {
+	if r.process.Habits.UnsetPartsAreSentEmpty && valueOf(f, v).part(part) == nil {
+		return r.emptyValue(v, part), nil
+	}
+	return r.read(f, v, part)
+}
+
+func (r *run) emptyValue(v *model.Variable, part *wsdl.Part) *xmltree.Node {
+	r.account.Allocate(xmltree.NodeSize)
+	return xmltree.NewElement(rootName(v, part))
 }
 
 // edit returns a variable's value, with a place for each part, and notes that it must be stored.
@@ -160,11 +172,16 @@ func wholeTarget(holder *xmltree.Node, v *model.Variable, part *wsdl.Part) targe
 // writable returns the element that holds a value. If there is none it creates one, which is empty or a skeleton.
 func (r *run) writable(f *kernel.Frame, v *model.Variable, part *wsdl.Part) target {
 	wasUnset := valueOf(f, v).part(part) == nil
-	whole := r.makeWritable(f, v, part, r.account.Copy)
+	whole := r.extendable(f, v, part)
 	if wasUnset && r.process.Habits.FirstWriteBuildsSkeleton {
 		replaceContent(whole.Tree, r.account.Copy(whole.typ.Skeleton().Root))
 	}
 	return whole
+}
+
+// extendable is writable for a value that is the target as a whole, and so gets no skeleton.
+func (r *run) extendable(f *kernel.Frame, v *model.Variable, part *wsdl.Part) target {
+	return r.makeWritable(f, v, part, r.account.Copy)
 }
 
 // replaceable is writable for a value whose children are all about to be replaced, and so need not be copied.

@@ -37,7 +37,7 @@ type Call struct {
 	// Stuck marks a call that is never sent: it only carries the incident of a frame that could not go on. See Stall.
 	Stuck bool `cbor:"14,keyasint,omitempty"`
 	// Refusals counts the faults with which the partner has answered. The call is a new request to it after each.
-	Refusals int `cbor:"60,keyasint,omitempty"`
+	Refusals int `cbor:"15,keyasint,omitempty"`
 	// Origin is set once the instance has moved. It says to which partner and operation the call goes, in place of Node.
 	Origin *CallOrigin `cbor:"30,keyasint,omitempty"`
 

@@ -135,12 +135,19 @@ func (s *Snapshot) identify(units []source.Unit) map[*source.Process]string {
 		}
 	}
 	// A stored process may have versions in several namespaces. If the deployment has two, the preferred version decides.
-	for _, short := range s.identities() {
-		for _, v := range s.preferred[short] {
+	for _, identity := range s.identities() {
+		for _, v := range s.preferred[identity] {
 			for _, unit := range units {
-				if unit.Process.Name.Local == short && !source.AreNamesakes(unit.Process, v.Compiled) {
-					give(unit.Process, short)
+				if unit.Process.Name.Local == v.Process.Name.Local && !source.AreNamesakes(unit.Process, v.Compiled) {
+					give(unit.Process, identity)
 				}
+			}
+		}
+	}
+	for _, identity := range s.identities() {
+		for _, unit := range units {
+			if s.wasDeployedWithoutProject(identity, unit.Process) {
+				give(unit.Process, identity)
 			}
 		}
 	}
@@ -151,6 +158,14 @@ func (s *Snapshot) identify(units []source.Unit) map[*source.Process]string {
 		give(unit.Process, outline.QualifiedName(unit.Process.Name))
 	}
 	return identities
+}
+
+// wasDeployedWithoutProject tells whether a stored process is the given one, from before its project was read. It then belongs
+// to the first project that is deployed with it.
+func (s *Snapshot) wasDeployedWithoutProject(identity string, p *source.Process) bool {
+	hasName := func(v *Version) bool { return v.Process.Name == p.NameOutsideProject }
+	hasProject := func(v *Version) bool { return v.Process.NameOutsideProject.Local != "" }
+	return slices.ContainsFunc(s.versions[identity], hasName) && !slices.ContainsFunc(s.versions[identity], hasProject)
 }
 
 // checkTags refuses a process if another namespace gives a namesake the same qualified name.

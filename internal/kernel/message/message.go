@@ -103,5 +103,5 @@ type Answer struct {
 	// GivenUp means that the Fault is the decision of an operator or a policy, and no partner's answer.
 	GivenUp bool `cbor:"5,keyasint,omitempty"`
 	// Exits means that the Fault is not thrown, but ends the instance.
-	Exits bool `cbor:"60,keyasint,omitempty"`
+	Exits bool `cbor:"6,keyasint,omitempty"`
 }

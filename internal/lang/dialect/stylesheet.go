@@ -2,6 +2,7 @@ package dialect
 
 import (
 	"encoding/xml"
+	"errors"
 
 	"github.com/bpelrun/bpelrun/internal/lang/finding"
 	"github.com/bpelrun/bpelrun/internal/lang/function"
@@ -18,6 +19,15 @@ func (p *Project) CompileStylesheet(path string) (sheet *function.Stylesheet, er
 		return nil, err
 	}
 	return sheet, nil
+}
+
+// ReportFurtherErrors reports the errors of a stylesheet that follow the one which CompileStylesheet has returned.
+func (p *Project) ReportFurtherErrors(err error, code string) {
+	if first, isInStylesheet := errors.AsType[*xslt.Error](err); isInStylesheet {
+		for _, further := range first.Further {
+			p.Findings.Report(further.Pos, finding.Suspect, code, "the stylesheet has a further error: %s", further.Cause)
+		}
+	}
 }
 
 func (p *Project) hostOf(sheet *function.Stylesheet) xslt.Host {

@@ -16,6 +16,7 @@ func (p *Process) Describe() {
 		Calls: map[kernel.Node]*outline.Call{}, Tasks: map[kernel.Node]*outline.Task{},
 		WaitLimit: p.WaitLimit, URLs: p.urls(),
 		ValidFrom: p.ValidFrom, PrefersStrictConflicts: p.PrefersStrictConflicts,
+		NameOutsideProject: p.NameOutsideProject,
 		WSDL: &outline.WSDL{
 			Definitions: p.Definitions, Schemas: p.Schemas, Found: p.Found, Headers: slices.Concat(p.Headers, p.MetadataHeaders),
 			Reading: p.Reading, UnboundCallsUseRPC: p.Habits.UnboundCallsUseRPC,

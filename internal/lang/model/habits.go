@@ -69,8 +69,6 @@ type Habits struct {
 	// ReasonMessage, unless it is zero, names a message type. The standard's faults and those in the namespace of
 	// UndeclaredFault can be caught with a variable of that type, whose parts then hold what ReasonParts returns.
 	ReasonMessage xml.Name
-	// ReplayFault, unless it is zero, is a fault that makes the nearest scope begin again.
-	ReplayFault xml.Name
 	// ConversationNamespace, unless it is empty, lets sessions travel as MessageID and RelatesTo in any version of
 	// WS-Addressing. It is the version in which the process speaks first.
 	ConversationNamespace string
@@ -90,6 +88,8 @@ type Habits struct {
 	FirstWriteBuildsSkeleton bool
 	// UnsetComplexVariablesAreEmpty lets an unset variable of a complex type be read, as an empty element.
 	UnsetComplexVariablesAreEmpty bool
+	// UnsetPartsAreSentEmpty lets a variable be sent or thrown before it is set. Each unset part is then an empty element.
+	UnsetPartsAreSentEmpty bool
 	// VariableDataMayBeSeveralNodes lets the query of getVariableData select more than one node.
 	VariableDataMayBeSeveralNodes bool
 	// NumbersMayHaveExponents lets XPath 1.0 have a number such as 1.5e3 in an expression.

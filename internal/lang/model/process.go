@@ -37,6 +37,8 @@ type Process struct {
 	Inbound      []*Inbound      // of every receive, onMessage and onEvent, in document order
 	Definitions  *wsdl.Definitions
 	Schemas      *xsd.Set
+	// NameOutsideProject, unless it is zero, is the Name that the process has without its project, which may add to the namespace.
+	NameOutsideProject xml.Name
 	// Files holds the bytes of every file that was read, by its path in the file system given to the compiler.
 	Files map[string][]byte
 	// Reading is how they were parsed.

@@ -22,6 +22,8 @@ type Process struct {
 	// Dialects names the variants of its language in which it is written.
 	Dialects []string
 	Pos      xmltree.Pos
+	// NameOutsideProject, unless it is zero, is the Name that the process has without its project, which may add to the namespace.
+	NameOutsideProject xml.Name
 	// Files holds the bytes of every file that the compiler read, by its path.
 	Files map[string][]byte
 	// Retired means that the process is deployed without starting instances.

@@ -10,11 +10,15 @@ import (
 	"github.com/bpelrun/bpelrun/internal/xml/xpath"
 )
 
-// compiler keeps its first error and carries on, so its methods return a result that is never run once err is set.
+const maxFurtherErrors = 100
+
+// compiler carries on after an error, so its methods return a result that is never run once err is set.
 type compiler struct {
 	sheet *Stylesheet
-	err   *Error
 	host  Host
+	// err is the first error, and further has those that follow.
+	err     *Error
+	further []*Error
 
 	load      func(path string) (*xmltree.File, error)
 	files     map[string]*xmltree.File
@@ -55,8 +59,12 @@ func newCompiler(main *xmltree.File, load func(path string) (*xmltree.File, erro
 }
 
 func (c *compiler) report(err *Error) {
-	if c.err == nil {
+	isAtSamePlace := func(other *Error) bool { return other.Pos == err.Pos }
+	switch {
+	case c.err == nil:
 		c.err = err
+	case len(c.further) < maxFurtherErrors && !isAtSamePlace(c.err) && !slices.ContainsFunc(c.further, isAtSamePlace):
+		c.further = append(c.further, err)
 	}
 }
 

@@ -21,9 +21,10 @@ func (c *compiler) compile(declarations []declaration) {
 	if _, declared := c.sheet.formats[xml.Name{}]; !declared {
 		c.sheet.formats[xml.Name{}] = defaultFormat
 	}
+	hasAllNames := c.err == nil // Otherwise their uses would be errors too.
 	for _, d := range declarations {
 		c.file = d.file
-		if c.err == nil {
+		if hasAllNames {
 			c.define(d)
 		}
 	}

@@ -35,11 +35,11 @@ func (c *compiler) static(n *xmltree.Node) xpath.Static {
 }
 
 func (c *compiler) expression(n *xmltree.Node, text string) *expression {
-	earlier := c.err
+	earlier, earlierFurther := c.err, c.further
 	compiled, err := xpath.Compile(text, c.static(n))
 	e := &expression{compiled: compiled, text: text, pos: c.file.Pos(n)}
 	if err != nil {
-		c.err = earlier // What names mean in a text that does not parse is beside the point.
+		c.err, c.further = earlier, earlierFurther // What names mean in a text that does not parse is beside the point.
 		e.missing = c.malformed(n, text, err)
 	}
 	return e

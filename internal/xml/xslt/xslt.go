@@ -37,6 +37,8 @@ type Error struct {
 	Cause string
 	// Unsupported is set if the stylesheet may well be valid, but needs what this processor leaves out.
 	Unsupported bool
+	// Further has the other errors that Compile has found, at most one for each element.
+	Further []*Error
 }
 
 func (e *Error) Error() string { return e.Pos.String() + ": " + e.Cause }
@@ -57,6 +59,7 @@ func (h Host) Compile(path string, load func(path string) (*xmltree.File, error)
 	c.host = h
 	c.compile(c.readModule(main, nil))
 	if c.err != nil {
+		c.err.Further = c.further
 		return nil, c.err
 	}
 	return c.sheet, nil

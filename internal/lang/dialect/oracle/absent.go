@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/bpelrun/bpelrun/internal/lang/dialect/oracle/composite"
 	"github.com/bpelrun/bpelrun/internal/lang/finding"
@@ -21,6 +20,7 @@ import (
 // techniqueNames is keyed by the local name of a binding or an implementation.
 var techniqueNames = map[string]string{
 	"binding.jca": "the adapter", "binding.rest": "the REST binding", "binding.ejb": "the EJB binding", "binding.b2b": "the B2B binding",
+	"binding.ws":              "the HTTP binding", // Any other binding.ws runs.
 	"implementation.mediator": "the Mediator", "implementation.decision": "the business rules", "implementation.workflow": "the human task",
 	"implementation.spring": "the Spring component", "implementation.bpmn": "the BPMN process",
 }
@@ -53,8 +53,7 @@ func (r *reader) nameUnwiredComponents(wires []composite.Wire) {
 	}
 	for _, component := range syntax.Named(r.composite.Root, "component") {
 		for _, technique := range composite.Techniques(component) {
-			isBPEL := strings.HasSuffix(technique.Data, "bpel") // A subprocess is a part of the process that calls it.
-			if !isBPEL && !besideProcess[component] {
+			if !isProcess(component) && !besideProcess[component] {
 				r.warnInComposite(technique, absentCallerCode, "%s does not run here, and no process is wired to it; write it as a process if it is needed", describeTechnique(technique))
 			}
 		}
@@ -65,7 +64,7 @@ func (r *reader) nameUnwiredComponents(wires []composite.Wire) {
 const adapterBindings = "wsdl:binding[*[local-name() = 'binding'][starts-with(namespace-uri(), 'http://xmlns.oracle.com/pcbpel/') or " +
 	"namespace-uri() = 'http://schemas.xmlsoap.org/wsdl/java/' or namespace-uri() = 'http://schemas.xmlsoap.org/wsdl/ejb/']]"
 
-// nameAdaptersInWSDL names those of 10g. A composite names its own.
+// nameAdaptersInWSDL names those of 10g, and its human tasks. A composite names its own.
 func (r *reader) nameAdaptersInWSDL(process *model.Process) {
 	if r.composite != nil {
 		return
@@ -75,6 +74,9 @@ func (r *reader) nameAdaptersInWSDL(process *model.Process) {
 		bindings = append(bindings, syntax.SelectAll(file.Root, adapterBindings)...)
 	}
 	adapterOf := func(role *wsdl.PortType) string {
+		if role != nil && role.Name.Space == taskServiceNamespace {
+			return "Oracle's service for human tasks"
+		}
 		i := slices.IndexFunc(bindings, func(binding *xmltree.Node) bool {
 			name, err := xmltree.ResolveQName(binding, syntax.Attr(binding, "type"))
 			return err == nil && role != nil && name == role.Name

@@ -16,6 +16,9 @@ var (
 	// suitcasePath matches the path of a process of 10g. Its group is the ID of that.
 	suitcasePath = regexp.MustCompile(`^/orabpel/[^/]+/([^/]+)`)
 
+	// server matches what a URL has before its path. Any of that may be a token, such as ${host}.
+	server = regexp.MustCompile(`^[^/]+://[^/]*`)
+
 	patternEscaper = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`)
 )
 
@@ -42,9 +45,12 @@ func suitcasePatterns(id string) []string {
 	return []string{top, top + "/*", top + "/*/" + id}
 }
 
+// hasToken tells whether an address has a part that Oracle's server fills in from its settings.
+func hasToken(address string) bool { return strings.Contains(address, "${") }
+
 // pathOf returns "" for what is no URL.
 func pathOf(address string) string {
-	u, err := url.Parse(address)
+	u, err := url.Parse(server.ReplaceAllString(address, ""))
 	if err != nil {
 		return ""
 	}
@@ -65,7 +71,8 @@ func peerAt(path string) string {
 // addressOfWSDL returns the address of the service that publishes a WSDL at a URL such as ADDRESS?wsdl, or else "".
 func addressOfWSDL(location string) string {
 	address, query, _ := strings.Cut(location, "?")
-	if !strings.EqualFold(query, "wsdl") || !strings.HasPrefix(strings.ToLower(address), "http") {
+	isHTTP := strings.HasPrefix(strings.ToLower(address), "http") || strings.HasPrefix(address, "${")
+	if !strings.EqualFold(query, "wsdl") || !isHTTP {
 		return ""
 	}
 	return address

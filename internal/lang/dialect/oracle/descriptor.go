@@ -88,6 +88,7 @@ func (r *reader) applyComposite(process *model.Process) {
 // qualifyName keeps apart the processes of two composites of which one began as a copy of the other. JDeveloper puts the
 // name of the project into the namespace of a new process, and any other process gets it here.
 func (r *reader) qualifyName(process *model.Process) {
+	process.NameOutsideProject = process.Name
 	segments := strings.FieldsFunc(process.Name.Space, func(c rune) bool { return c == '/' || c == ':' })
 	if !slices.Contains(segments, r.composite.Name) {
 		process.Name.Space += "#" + r.composite.Name

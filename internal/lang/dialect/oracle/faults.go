@@ -16,13 +16,13 @@ var (
 
 // provideSystemFaults makes a failed call throw remoteFault or bindingFault, after the fault policies have had their say. A
 // process may still ask for the engine's own retries and incidents.
-func (r *reader) provideSystemFaults() {
+func (r *reader) provideSystemFaults(policies *policies) {
 	root := r.File.Root
 	if _, isSet := xmltree.Attr(root, model.ExtensionNamespace, "onFailure"); !isSet {
 		xmltree.SetAttr(root, model.ExtensionNamespace, "onFailure", "fault")
 	}
 	r.Finish = append(r.Finish, func(process *model.Process) {
-		policies := r.readPolicies(process)
+		policies.process = process
 		byLink := map[*model.PartnerLink]*outline.FaultPolicy{}
 		for _, activity := range process.Activities {
 			invoke, isInvoke := activity.(*model.Invoke)

@@ -43,6 +43,7 @@ func (r *reader) readMetadata() {
 		r.readHeaderVariables(e, "headerVariable", sends)
 		r.readHeaderVariables(e, "inputHeaderVariable", sends)
 		r.readHeaderVariables(e, "outputHeaderVariable", syntax.Is(e, "reply"))
+		r.readConversationID(e, sends)
 		for _, property := range propertiesIn(e) {
 			isIncoming := property.Data == "fromProperty" || property.Data == "outputProperty"
 			r.readProperty(e, property, syntax.Is(e, "reply") || (sends && !isIncoming), named)
@@ -72,6 +73,20 @@ func (r *reader) readHeaderVariables(activity *xmltree.Node, attribute string, o
 		if annotation := r.Annotate(activity); !slices.Contains(annotation.Metadata, m) {
 			annotation.Metadata = append(annotation.Metadata, m)
 		}
+	}
+}
+
+// readConversationID takes in the ID by which a process tells its conversations on one link apart. Here a link has only one.
+func (r *reader) readConversationID(activity *xmltree.Node, sends bool) {
+	expression := bpelx.TakeExpression(activity, "conversationId")
+	switch {
+	case expression == "":
+	case sends:
+		annotation := r.Annotate(activity)
+		annotation.Metadata = append(annotation.Metadata, dialect.Metadatum{Element: activity, Outgoing: true, Kind: model.MessageID, Expression: expression})
+	default:
+		r.Warn(activity, propertyCode, "bpelx:conversationId is not compared, so this takes any callback that its partner link has asked for; "+
+			"if several are due at once, declare the link in a scope around each call, or use a correlation set")
 	}
 }
 

@@ -56,8 +56,10 @@ func read(p *dialect.Project) {
 	r := newReader(p)
 	r.setHabits()
 	p.Locate = r.locate
+	policies := r.readPolicies()
+	bpelx.ExpandCalls(p)
 	oraclejava.Rewrite(p)
-	bpelx.Rewrite(p)
+	bpelx.Rewrite(p, policies.mayReplay())
 	r.readMetadata()
 	r.findDefinitions()
 	switch {
@@ -70,7 +72,7 @@ func read(p *dialect.Project) {
 	default:
 		r.reportUnreadableComposite()
 	}
-	r.provideSystemFaults()
+	r.provideSystemFaults(policies)
 	p.Finish = append(p.Finish, r.nameAdaptersInWSDL, r.acceptCopies)
 }
 
@@ -80,7 +82,6 @@ func (r *reader) setHabits() {
 	h := &r.Habits
 	h.UndeclaredFault = remoteFault
 	h.ReasonMessage = runtimeFaultMessage
-	h.ReplayFault = replayFault
 	h.ConversationNamespace = message.Addressing2005
 	if isOf10g := r.composite == nil && h.UsesEarlyAddressing; isOf10g {
 		h.ConversationNamespace = message.Addressing2003

@@ -17,6 +17,7 @@ import (
 // policies reads the fault policies of a composite. Only those that apply to a call of the process are compiled.
 type policies struct {
 	*reader
+	// process is set once it is compiled.
 	process *model.Process
 	// bindings says which policy is for what. It is nil if the composite has none.
 	bindings *xmltree.File
@@ -27,8 +28,8 @@ type policies struct {
 	isIncomplete bool
 }
 
-func (r *reader) readPolicies(process *model.Process) *policies {
-	p := &policies{reader: r, process: process, compiled: map[*xmltree.Node][]outline.FaultRule{}}
+func (r *reader) readPolicies() *policies {
+	p := &policies{reader: r, compiled: map[*xmltree.Node][]outline.FaultRule{}}
 	if r.composite == nil {
 		return p
 	}
@@ -39,6 +40,14 @@ func (r *reader) readPolicies(process *model.Process) *policies {
 		p.files = p.open(composite.PolicyFileProperty, "fault-policies.xml")
 	}
 	return p
+}
+
+// mayReplay tells whether any policy refers to an action that replays a scope. JDeveloper declares one in every policy.
+func (p *policies) mayReplay() bool {
+	return slices.ContainsFunc(p.files, func(file *xmltree.File) bool {
+		const references = "descendant::*[local-name() = 'replayScope']/parent::*[@id = ../..//@ref]"
+		return len(syntax.SelectAll(file.Root, references)) > 0
+	})
 }
 
 // open reads the files that the properties of a name give, or else the file of the usual name if it exists.
@@ -99,7 +108,7 @@ func listsName(binding *xmltree.Node, name string) bool {
 // bindsLink tells whether a binding names a link, the reference to which that is wired, or the port type of its partner.
 func (p *policies) bindsLink(binding *xmltree.Node, link *model.PartnerLink) bool {
 	isReference := func(w composite.Wire) bool {
-		return w.Source == composite.End{Element: p.component, Link: link.Name} && listsName(binding, w.Target.Name())
+		return w.Source == p.endOf(link) && listsName(binding, w.Target.Name())
 	}
 	isPortType := func(e *xmltree.Node) bool {
 		name, err := xmltree.ResolveQName(e, xmltree.TrimSpace(xmltree.Text(e)))

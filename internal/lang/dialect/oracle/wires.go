@@ -9,6 +9,7 @@ import (
 	"github.com/bpelrun/bpelrun/internal/lang/dialect/oracle/composite"
 	"github.com/bpelrun/bpelrun/internal/lang/model"
 	"github.com/bpelrun/bpelrun/internal/lang/syntax"
+	"github.com/bpelrun/bpelrun/internal/option"
 	"github.com/bpelrun/bpelrun/internal/xml/xmltree"
 )
 
@@ -16,7 +17,7 @@ import (
 func (r *reader) wire(process *model.Process) {
 	wires := r.composite.Wires()
 	for _, link := range process.PartnerLinks {
-		own := composite.End{Element: r.component, Link: link.Name}
+		own := r.endOf(link)
 		link.Names = append(link.Names, r.nameOf(own))
 		for _, w := range wires {
 			switch {
@@ -30,13 +31,22 @@ func (r *reader) wire(process *model.Process) {
 	r.nameUnwiredComponents(wires)
 }
 
+// endOf returns the end that a link is of its wires. A subprocess in a file of its own is a component, and has its own wires.
+func (r *reader) endOf(link *model.PartnerLink) composite.End {
+	return composite.End{Element: cmp.Or(r.composite.ComponentOf(link.Pos.File), r.component), Link: link.Name}
+}
+
 func (r *reader) nameOf(end composite.End) string {
 	return componentLinkName(r.composite.Name, end.Name(), end.Link)
 }
 
+// isProcess is also true of a subprocess, which runs as a part of the process that calls it.
 func isProcess(component *xmltree.Node) bool {
-	return len(syntax.Named(component, "implementation.bpel")) > 0
+	return len(syntax.Named(component, "implementation.bpel"))+len(syntax.Named(component, "implementation.sbpel")) > 0
 }
+
+// isPlainHTTP tells whether a binding is Oracle's HTTP binding, which has no SOAP envelopes although it is a binding.ws.
+func isPlainHTTP(binding *xmltree.Node) bool { return syntax.Attr(binding, "supports") == "http" }
 
 // requestBindings are those by which a client sends a service the same requests as over SOAP.
 var requestBindings = []string{"binding.ws", "binding.adf", "binding.direct"}
@@ -50,7 +60,7 @@ func (r *reader) serve(process *model.Process, link *model.PartnerLink, source c
 	}
 	for _, technique := range composite.Techniques(source.Element) {
 		switch {
-		case slices.Contains(requestBindings, technique.Data):
+		case slices.Contains(requestBindings, technique.Data) && !isPlainHTTP(technique):
 			r.nameSecurity(technique, "anyone who may send to this engine can call it; see its settings for sign-in")
 		case !isProcess(source.Element):
 			r.nameAbsentCaller(process, link, describeTechnique(technique))
@@ -65,8 +75,10 @@ func (r *reader) call(process *model.Process, link *model.PartnerLink, target co
 		return
 	}
 	for _, binding := range syntax.Named(target.Element, "binding.ws") {
-		r.callWebService(link, binding)
-		return
+		if !isPlainHTTP(binding) {
+			r.callWebService(process, link, binding)
+			return
+		}
 	}
 	techniques := composite.Techniques(target.Element)
 	if len(techniques) == 0 {
@@ -80,7 +92,7 @@ func (r *reader) call(process *model.Process, link *model.PartnerLink, target co
 	}
 }
 
-func (r *reader) callWebService(link *model.PartnerLink, binding *xmltree.Node) {
+func (r *reader) callWebService(process *model.Process, link *model.PartnerLink, binding *xmltree.Node) {
 	service, portName := composite.PortOf(binding)
 	var ofPort string
 	for _, port := range link.PartnerRole.Ports {
@@ -94,10 +106,15 @@ func (r *reader) callWebService(link *model.PartnerLink, binding *xmltree.Node) 
 	if address == "" {
 		address = r.addressInFile(location, service, portName)
 	}
-	if address != "" {
+	switch peer := peerAt(pathOf(cmp.Or(address, location))); {
+	case hasToken(address) && peer == "":
+		link.Absent = "an address with a token"
+		r.warnInComposite(binding, descriptorCode, "the address of %q has a token that only Oracle's server fills in; %s",
+			syntax.Attr(binding.Parent, "name"), option.BindPartner(process.Name.Local+"/"+link.Name))
+	case hasToken(address), address == "":
+		link.Peer = peer
+	default:
 		callAt(link, address)
-	} else {
-		link.Peer = peerAt(pathOf(location))
 	}
 	r.nameSecurity(binding, "calls carry no credentials unless the settings give partner link "+link.Name+" some")
 }

@@ -59,7 +59,7 @@ func (r *rewriter) rewriteSkip(e *xmltree.Node) {
 	if condition.text == "" {
 		return
 	}
-	r.gatherLinks(e)
+	GatherLinks(r.Project, e)
 	activity := standing(e)
 	choice := r.Enclose(activity, "if")
 	r.addExpression(choice, "condition", condition)

@@ -15,6 +15,9 @@ import (
 // Namespace is that of the extensions.
 const Namespace = orafunc.ExtensionNamespace
 
+// JavaImport is the importType of an import that names a class.
+const JavaImport = Namespace + "/java"
+
 // code is that of the findings on an extension that is written in a way that cannot run.
 const code = "BR170"
 
@@ -33,26 +36,31 @@ type rewriter struct {
 	is11 bool
 }
 
+func newRewriter(p *dialect.Project) *rewriter {
+	return &rewriter{Project: p, is11: p.Habits.FaultNames != nil && p.Habits.FaultNames.Namespace == wsdl.BPEL11Namespace}
+}
+
 // Rewrite turns the extensions of a process into what the compiler knows. It also switches on the habits of Oracle's language,
-// and offers its functions. It copies subprocesses into the tree, so it comes before any other rewrite of Oracle's elements.
-func Rewrite(p *dialect.Project) {
-	r := &rewriter{Project: p, is11: p.Habits.FaultNames != nil && p.Habits.FaultNames.Namespace == wsdl.BPEL11Namespace}
+// and offers its functions. CallsMayReplay means that a fault policy can make an invoke throw replay.
+func Rewrite(p *dialect.Project, callsMayReplay bool) {
+	r := newRewriter(p)
 	switchOnHabits(&p.Habits)
 	p.Waived = slices.Concat(p.Waived, waived)
 	orafunc.Offer(p)
-	r.expandCalls()
 	for _, pass := range []func(*xmltree.Node){
 		r.refuseUnsupported, r.rewriteAssign, r.rewriteActivity, r.rewriteSkip, r.rewriteAssertions, r.rewriteTimeout, r.tidy,
 	} {
 		syntax.EachElement(p.File.Root, pass)
 	}
-	r.rewriteSpecialFaults()
+	r.rewriteSpecialFaults(callsMayReplay)
 	syntax.EachElement(p.File.Root, r.restoreScope)
 }
 
 func switchOnHabits(h *model.Habits) {
 	h.FirstWriteBuildsSkeleton = true
 	h.UnsetComplexVariablesAreEmpty = true
+	h.UnsetPartsAreSentEmpty = true
+	h.BareCatchTakesAll = true
 	h.VariableDataMayBeSeveralNodes = true
 	h.NumbersMayHaveExponents = true
 	h.QueriesMayBeComputed = true

@@ -78,15 +78,15 @@ func (r *rewriter) becomeActivity(e *xmltree.Node, local string) {
 		syntax.Unwrap(outer)
 	}
 	dialect.Become(e, local)
-	r.gatherLinks(e)
+	GatherLinks(r.Project, e)
 }
 
-// gatherLinks gives the links of one of Oracle's activities in 1.1 the form that they have in 2.0.
-func (r *rewriter) gatherLinks(e *xmltree.Node) {
+// GatherLinks gives the links of one of Oracle's activities in 1.1 the form that they have in 2.0.
+func GatherLinks(p *dialect.Project, e *xmltree.Node) {
 	syntax.Gather(e, "source")
 	syntax.Gather(e, "target")
 	if added := syntax.AttributeToChild(e, "joinCondition", syntax.Child(e, "targets")); added != nil {
-		r.File.PlaceAt(added, e)
+		p.File.PlaceAt(added, e)
 	}
 }
 
@@ -128,4 +128,11 @@ func drop(e *xmltree.Node, local string) {
 		xmlquery.RemoveFromTree(inner)
 		inner.Parent = e
 	}
+}
+
+// TakeExpression removes an expression that is written as Oracle's attribute or child of a name, and returns its text or "".
+func TakeExpression(e *xmltree.Node, local string) string {
+	text := expressionOf(e, local).text
+	drop(e, local)
+	return text
 }

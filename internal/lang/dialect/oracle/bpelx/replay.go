@@ -27,10 +27,23 @@ func namesFault(e *xmltree.Node, local string) bool {
 	return err == nil && name == xml.Name{Space: Namespace, Local: local}
 }
 
-func (r *rewriter) rewriteSpecialFaults() {
-	// Each scope that is replayed has a fault of its own, so that one within it lets that pass.
-	faults := map[*xmltree.Node]string{}
-	var replayed []*xmltree.Node
+// replays has the scopes that may begin again, in the order in which they were found, and the faults on which each does.
+type replays struct {
+	scopes []*xmltree.Node
+	faults map[*xmltree.Node][]string
+}
+
+// ownFault returns the fault that only one scope takes, so that a scope within it lets that pass.
+func (all *replays) ownFault(scope *xmltree.Node) string {
+	if all.faults[scope] == nil {
+		all.scopes = append(all.scopes, scope)
+		all.faults[scope] = []string{"replay-" + strconv.Itoa(len(all.scopes))}
+	}
+	return all.faults[scope][0]
+}
+
+func (r *rewriter) rewriteSpecialFaults(callsMayReplay bool) {
+	all := &replays{faults: map[*xmltree.Node][]string{}}
 	for _, throw := range syntax.SelectAll(r.File.Root, "descendant::bpel:throw") {
 		if namesFault(throw, "rollback") {
 			r.Warn(throw, "BR174", "bpelx:rollback ends the instance with that fault, but no transaction spans its partners; undo their work before it")
@@ -43,15 +56,23 @@ func (r *rewriter) rewriteSpecialFaults() {
 		if scope == nil {
 			continue
 		}
-		if faults[scope] == "" {
-			replayed = append(replayed, scope)
-			faults[scope] = "replay-" + strconv.Itoa(len(replayed))
-		}
-		setFaultName(throw, faults[scope])
-		r.letPass(throw, scope, faults[scope])
+		fault := all.ownFault(scope)
+		setFaultName(throw, fault)
+		r.letPass(throw, scope, fault)
 	}
-	for _, scope := range replayed {
-		r.repeatOnFault(scope, faults[scope])
+	if callsMayReplay {
+		r.letCallsReplay(all)
+	}
+	for _, scope := range all.scopes {
+		r.repeatOnFault(scope, all.faults[scope])
+	}
+}
+
+// letCallsReplay makes the nearest scope of each invoke begin again if that throws replay. The scope of a start activity cannot.
+func (r *rewriter) letCallsReplay(all *replays) {
+	for _, scope := range syntax.SelectAll(r.File.Root, "descendant::bpel:invoke/ancestor::bpel:scope[1][not(descendant::*[@createInstance = 'yes'])]") {
+		all.faults[scope] = []string{all.ownFault(scope), "replay"}
+		r.letPass(scope, scope, "replay")
 	}
 }
 
@@ -86,9 +107,9 @@ func (r *rewriter) letPass(throw, outermost *xmltree.Node, fault string) {
 	}
 }
 
-// repeatOnFault puts a scope into a loop that goes on for as long as it throws a fault.
-func (r *rewriter) repeatOnFault(scope *xmltree.Node, fault string) {
-	done := fault + "-done"
+// repeatOnFault puts a scope into a loop that goes on for as long as it throws one of some faults.
+func (r *rewriter) repeatOnFault(scope *xmltree.Node, faults []string) {
+	done := faults[0] + "-done"
 	set := func(parent *xmltree.Node, value string) {
 		step := r.Add(r.Add(parent, "assign"), "copy")
 		r.addText(step, "from", value)
@@ -101,9 +122,12 @@ func (r *rewriter) repeatOnFault(scope *xmltree.Node, fault string) {
 	loop := r.Add(outer, "repeatUntil")
 	attempt := r.Add(loop, "scope")
 	r.addText(loop, "condition", "$"+done)
-	catch := r.Add(r.Add(attempt, "faultHandlers"), "catch")
-	setFaultName(catch, fault)
-	set(catch, "false()")
+	handlers := r.Add(attempt, "faultHandlers")
+	for _, fault := range faults {
+		catch := r.Add(handlers, "catch")
+		setFaultName(catch, fault)
+		set(catch, "false()")
+	}
 	sequence := r.Add(attempt, "sequence")
 	move(scope, sequence, nil)
 	set(sequence, "true()")

@@ -43,7 +43,10 @@ type expander struct {
 	isTooLarge bool
 }
 
-func (r *rewriter) expandCalls() {
+// ExpandCalls copies the subprocesses into the tree. It comes before any other rewrite of Oracle's elements, so that those reach
+// the copies.
+func ExpandCalls(p *dialect.Project) {
+	r := newRewriter(p)
 	x := &expander{rewriter: r, inline: map[string]*xmltree.Node{}, standalone: map[xml.Name]*xmltree.File{}}
 	root := r.File.Root
 	for _, e := range children(root, "inlineSubProcess") {
@@ -145,7 +148,8 @@ func (x *expander) readStandalone(name xml.Name) *xmltree.File {
 	for _, e := range syntax.Children(file.Root, "import") {
 		added := x.copyOf(e, file)
 		location := syntax.Attr(e, "location")
-		if imported, err := project.Resolve(file, location); err == nil && location != "" && path.Dir(file.Path) != path.Dir(x.File.Path) {
+		namesFile := location != "" && syntax.Attr(e, "importType") != JavaImport
+		if imported, err := project.Resolve(file, location); err == nil && namesFile && path.Dir(file.Path) != path.Dir(x.File.Path) {
 			setAttr(added, "location", project.Relative(x.File.Path, imported))
 		}
 		xmltree.Append(x.File.Root, added)

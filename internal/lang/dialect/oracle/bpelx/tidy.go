@@ -29,9 +29,7 @@ var holders = []string{
 func (r *rewriter) tidy(e *xmltree.Node) {
 	takeAttr(e, "name")
 	takeAttr(e, "invokeAsDetail")
-	if !syntax.Is(e, "scope") { // That of a scope tells package survey of a human task.
-		drop(e, "annotation")
-	}
+	drop(e, "annotation")
 	switch {
 	case e.NamespaceURI != model.Namespace:
 	case slices.Contains(lists, e.Data) && xmltree.FirstElement(e) == nil:

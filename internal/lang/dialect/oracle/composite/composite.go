@@ -38,10 +38,10 @@ func (c *Composite) PathOf(location string) string {
 	return path.Join(path.Dir(c.Path), strings.ReplaceAll(location, `\`, "/"))
 }
 
-// ComponentOf returns the component that the process at a path implements, or nil. Windows does not mind the case of a name.
+// ComponentOf returns the component that the process or subprocess at a path implements, or nil. Windows does not mind the case of a name.
 func (c *Composite) ComponentOf(process string) *xmltree.Node {
 	for _, component := range syntax.Named(c.Root, "component") {
-		for _, implementation := range syntax.Named(component, "implementation.bpel") {
+		for _, implementation := range Techniques(component) {
 			if strings.EqualFold(c.PathOf(syntax.Attr(implementation, "src")), process) {
 				return component
 			}

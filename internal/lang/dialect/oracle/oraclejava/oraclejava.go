@@ -20,9 +20,6 @@ import (
 	"github.com/bpelrun/bpelrun/internal/xml/xpath"
 )
 
-// javaImport is the importType of an import that names a class.
-const javaImport = "http://schemas.oracle.com/bpel/extension/java"
-
 // Rewrite makes a snippet of each bpelx:exec that has code, and removes the imports of classes.
 func Rewrite(p *dialect.Project) {
 	var imports []string
@@ -30,7 +27,7 @@ func Rewrite(p *dialect.Project) {
 	syntax.EachElement(p.File.Root, func(e *xmltree.Node) {
 		isExec := e.NamespaceURI == bpelx.Namespace && e.Data == "exec"
 		switch {
-		case syntax.Is(e, "import") && syntax.Attr(e, "importType") == javaImport:
+		case syntax.Is(e, "import") && syntax.Attr(e, "importType") == bpelx.JavaImport:
 			imports = append(imports, syntax.Attr(e, "location"))
 			importing = append(importing, e)
 		case isExec && syntax.Attr(e, "import") != "":
@@ -65,11 +62,7 @@ func embed(p *dialect.Project, exec *xmltree.Node, language dialect.Language) {
 	if syntax.Is(exec.Parent, "extensionActivity") {
 		syntax.Unwrap(exec.Parent)
 	}
-	syntax.Gather(exec, "source")
-	syntax.Gather(exec, "target")
-	if added := syntax.AttributeToChild(exec, "joinCondition", syntax.Child(exec, "targets")); added != nil {
-		p.File.PlaceAt(added, exec)
-	}
+	bpelx.GatherLinks(p, exec)
 }
 
 func compile(code *model.Code, imports []string) {

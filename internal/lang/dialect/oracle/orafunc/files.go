@@ -20,11 +20,12 @@ import (
 // maxCandidates bounds the files that are read for a name that is computed.
 const maxCandidates = 500
 
-// files reads the stylesheets and maps that calls name. It is used only while the process is compiled.
+// files reads the stylesheets, maps and documents that calls name. It is used only while the process is compiled.
 type files struct {
 	*dialect.Project
 	stylesheets kind[function.Stylesheet]
 	valueMaps   kind[valueMap]
+	documents   kind[xmltree.File]
 }
 
 // kind is the files of one kind.
@@ -43,6 +44,7 @@ func newFiles(p *dialect.Project) *files {
 	f := &files{Project: p}
 	f.stylesheets = kind[function.Stylesheet]{[]string{".xsl", ".xslt"}, p.CompileStylesheet, map[string]loaded[function.Stylesheet]{}}
 	f.valueMaps = kind[valueMap]{[]string{".dvm"}, f.readValueMap, map[string]loaded[valueMap]{}}
+	f.documents = kind[xmltree.File]{nil, p.Files.Parse, map[string]loaded[xmltree.File]{}}
 	return f
 }
 
@@ -68,6 +70,7 @@ func (k *kind[T]) choose(f *files, site function.Site) (chooser[T], error) {
 	if l.err != nil {
 		f.Findings.Report(site.Pos, finding.Tolerated, "BR171", "%s() will raise subLanguageExecutionFault, as it cannot use %q: %v", site.Name, name.Literal, l.err)
 	}
+	f.ReportFurtherErrors(l.err, "BR171")
 	return func(function.Context, xpath.Value) (*T, error) { return l.value, l.err }, nil
 }
 

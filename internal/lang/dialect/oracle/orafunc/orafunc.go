@@ -100,6 +100,7 @@ var ora = library{
 	"doXSLTransform":       {min: 2, max: many, bind: bindTransform(pairedParameters), needsProcess: true},
 	"processXSLT":          {min: 2, max: 3, bind: bindTransform(listedParameters), needsProcess: true},
 
+	"doc":                {min: 1, max: 1, bind: bindDocument},
 	"getNodeValue":       inXPath2(1, "$a"),
 	"getChildElement":    plain(2, 2, childAt),
 	"addChildNode":       plain(2, 2, withAdded(func(e *xmltree.Node) []*xmltree.Node { return []*xmltree.Node{e} })),
