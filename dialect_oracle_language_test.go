@@ -19,6 +19,11 @@ func oracleLanguageCases() map[string]standardCase {
 			files: resultProcess(setResult("count(bpel:getVariableData('in', 't:i'))")),
 			want:  "selectionFailure", engine: "oracle",
 		},
+		"IgnoresMissingVariableData": {
+			files: resultProcess(setResult("'kept'") +
+				`<assign><copy ignoreMissingFromData="yes"><from>bpel:getVariableData('in', 't:absent')</from><to>$result</to></copy></assign>`),
+			want: "selectionFailure", engine: "oracle",
+		},
 		"NumbersMayHaveExponents": {files: resultProcess(setResult("1.5e3")), want: "subLanguageExecutionFault", engine: "oracle"},
 	}
 }

@@ -78,7 +78,7 @@ func (r *run) copy(f *kernel.Frame, c *model.Copy) error {
 	r.sourceValue = nil
 	source, found, err := r.source(f, &c.From, c.IgnoreMissingFromData)
 	if !found {
-		return sourceError(c, err)
+		return r.sourceError(c, err)
 	}
 	switch {
 	case c.To.PartnerLink != nil:
@@ -132,7 +132,7 @@ func (r *run) copyMessage(f *kernel.Frame, c *model.Copy) error {
 	}
 	source := valueOf(f, from)
 	if source.empty() && len(from.Message.Parts) > 0 {
-		return sourceError(c, uninitialized(from.Name))
+		return r.sourceError(c, uninitialized(from.Name))
 	}
 	val := r.edit(f, to)
 	for i, part := range from.Message.Parts {

@@ -17,7 +17,7 @@ import (
 func (r *run) applyEdit(f *kernel.Frame, c *model.Copy) error {
 	sources, err := r.sources(f, &c.From)
 	if err != nil {
-		return sourceError(c, err)
+		return r.sourceError(c, err)
 	}
 	if len(sources) == 0 && c.IgnoreMissingFromData {
 		return nil

@@ -3,6 +3,7 @@ package scope
 import (
 	"math"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/bpelrun/bpelrun/internal/kernel"
@@ -52,11 +53,19 @@ func (env *environment) eval(at xpath.Context) (xpath.Value, error) {
 	return result, nil
 }
 
+// selectsNothing is in the reason of each selectionFailure for an empty result, and of no other.
+const selectsNothing = " selects nothing"
+
+func isEmptySelection(err error) bool {
+	fault := asFault(err)
+	return fault.Name == standardPrefix+"selectionFailure" && strings.Contains(fault.Reason, selectsNothing)
+}
+
 // single returns the only node of a result. The advice is for one that is empty.
 func (env *environment) single(nodes xpath.NodeSet, at xpath.Context, advice string) (xpath.Node, error) {
 	switch len(nodes) {
 	case 0:
-		return xpath.Node{}, standardFault("selectionFailure", "%s selects nothing%s%s", env.expr.Text, because(env.expr.XPath.ExplainEmpty(at, env, env.run.account)), advice)
+		return xpath.Node{}, standardFault("selectionFailure", "%s%s%s%s", env.expr.Text, selectsNothing, because(env.expr.XPath.ExplainEmpty(at, env, env.run.account)), advice)
 	case 1:
 		return nodes[0], nil
 	}

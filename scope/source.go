@@ -96,8 +96,11 @@ func (r *run) wholeValue(v *model.Variable, part *wsdl.Part, holder *xmltree.Nod
 }
 
 // sourceError is what a copy makes of the failure to read its source.
-func sourceError(c *model.Copy, err error) error {
+func (r *run) sourceError(c *model.Copy, err error) error {
 	if err != nil && c.IgnoreUninitializedFromVariable && asFault(err).Name == standardPrefix+"uninitializedVariable" {
+		return nil
+	}
+	if err != nil && c.IgnoreMissingFromData && r.process.Habits.IgnoresMissingVariableData && isEmptySelection(err) {
 		return nil
 	}
 	return err

@@ -45,6 +45,8 @@ func (p *Project) hostOf(sheet *function.Stylesheet) xslt.Host {
 		Locate: p.Locate,
 		Has:    func(name xml.Name) bool { return tests[name.Space] != nil && tests[name.Space](name.Local) },
 		Bind:   func(call xslt.HostCall) (int, error) { return p.bindInStylesheet(sheet, call) },
+		// A dialect that has some functions of XPath 2.0 without a prefix expects stylesheets of version 2.0.
+		OffersXPath2: tests[""] != nil,
 	}
 }
 

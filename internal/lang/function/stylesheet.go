@@ -35,5 +35,5 @@ func (s *Stylesheet) Transform(c Context, source *xmltree.Node, parameters map[x
 		}
 		return xpath.Plain(result), nil
 	}
-	return s.Compiled.TransformWith(caller, source, parameters, c.Account)
+	return s.Compiled.TransformWith(xslt.Caller{Call: caller, Now: c.Now}, source, parameters, c.Account)
 }

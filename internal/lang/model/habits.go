@@ -92,6 +92,8 @@ type Habits struct {
 	UnsetPartsAreSentEmpty bool
 	// VariableDataMayBeSeveralNodes lets the query of getVariableData select more than one node.
 	VariableDataMayBeSeveralNodes bool
+	// IgnoresMissingVariableData lets ignoreMissingFromData also skip a copy in whose source getVariableData finds nothing.
+	IgnoresMissingVariableData bool
 	// NumbersMayHaveExponents lets XPath 1.0 have a number such as 1.5e3 in an expression.
 	NumbersMayHaveExponents bool
 

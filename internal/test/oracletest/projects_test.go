@@ -249,8 +249,7 @@ func aircraftProposals(r *rig, project fs.FS) {
 	r.equal("the instance", r.states(), "running")
 	status := r.post(entry, "", `<RetrieveStatusAircraftServiceNegotiationRequestMessage`+namespaces+`><ServiceRequestId>42</ServiceRequestId>`+
 		`</RetrieveStatusAircraftServiceNegotiationRequestMessage>`)
-	providers := strings.TrimPrefix(status.text("ProposalsSoFar/proposal/AircraftServiceProvider"), ",") // Initialisation may leave an empty one.
-	r.equal("the providers", providers, "FlyingHigh,In the cloud and on the ground")
+	r.want(status, "ProposalsSoFar/proposal/AircraftServiceProvider", "FlyingHigh,In the cloud and on the ground", "proposal/Price", "10,10")
 	r.pass(300)
 	r.equal("the instance", r.states(), "exited")
 }

@@ -167,6 +167,8 @@ func (p *parser) call2(t token, name xml.Name, args []expr) expr {
 		f, ok := function2(name.Local)
 		if !ok && slices.Contains(kindTests, t.text) {
 			p.unsupportedTest(t)
+		} else if !ok && name.Space == "" && p.static.ExtensionsNeedNoPrefix {
+			return nil
 		} else if !ok {
 			p.fail(t, "%s() is not among the supported functions of XPath 2.0", t.text)
 		}

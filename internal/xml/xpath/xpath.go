@@ -29,6 +29,8 @@ type Static struct {
 	ReadsBooleans bool
 	// Exponents lets a number in XPath 1.0 have an exponent.
 	Exponents bool
+	// ExtensionsNeedNoPrefix lets XPath 2.0 ask Function for a name without a prefix, as 1.0 always does.
+	ExtensionsNeedNoPrefix bool
 	// Uncorrected keeps two departures from XPath 2.0, on which stored expressions may rely. A binary value is only its
 	// text, and the flag i of a pattern is that of pattern.CompileSearchFoldingLast.
 	Uncorrected bool

@@ -19,6 +19,8 @@ type expression struct {
 
 func (c *compiler) static(n *xmltree.Node) xpath.Static {
 	return xpath.Static{
+		ExtensionsNeedNoPrefix: true,
+
 		Namespace: func(prefix string) (string, bool) { return xmltree.LookupPrefix(n, prefix) },
 		Variable: func(name xml.Name) (int, error) {
 			slot, ok := c.variableSlot(name)
@@ -36,7 +38,9 @@ func (c *compiler) static(n *xmltree.Node) xpath.Static {
 
 func (c *compiler) expression(n *xmltree.Node, text string) *expression {
 	earlier, earlierFurther := c.err, c.further
-	compiled, err := xpath.Compile(text, c.static(n))
+	static := c.static(n)
+	static.Version2 = c.needsXPath2(n, text)
+	compiled, err := xpath.Compile(text, static)
 	e := &expression{compiled: compiled, text: text, pos: c.file.Pos(n)}
 	if err != nil {
 		c.err, c.further = earlier, earlierFurther // What names mean in a text that does not parse is beside the point.
@@ -47,6 +51,9 @@ func (c *compiler) expression(n *xmltree.Node, text string) *expression {
 
 // malformed reports an XPath that does not compile. In a stylesheet of a later version it may well be valid.
 func (c *compiler) malformed(n *xmltree.Node, text string, err error) error {
+	if forwards(n) && c.host.OffersXPath2 {
+		return c.unavailable(n, fmt.Sprintf("%q is not in this engine's part of XPath 2.0: %v", text, err))
+	}
 	if forwards(n) {
 		return c.unavailable(n, fmt.Sprintf("%q is not XPath 1.0: %v", text, err))
 	}
@@ -69,7 +76,13 @@ func (e *expression) eval(s *state) (xpath.Value, error) {
 	if err != nil {
 		return nil, e.locate(err)
 	}
-	return value, nil
+	if !e.compiled.Version2() {
+		return value, nil
+	}
+	if values, isSequence := value.(xpath.Sequence); isSequence {
+		return nil, e.locate(fmt.Errorf("this is %d values, but only nodes can be several; use string-join()", len(values)))
+	}
+	return xpath.Plain(value), nil
 }
 
 func (e *expression) boolean(s *state) (bool, error) {

@@ -95,11 +95,14 @@ func elementAvailable(name xml.Name) xpath.Value {
 
 func (c *compiler) functionAvailableCall(n *xmltree.Node, args []xpath.Argument) call {
 	hostHas := c.host.Has
-	return ofName(expand, func(name xml.Name) xpath.Value {
-		_, isOwn := functionNamed(name)
-		isCore := name.Space == "" && xpath.IsCoreFunction(name.Local)
-		return xpath.Boolean(isOwn || isCore || (hostHas != nil && hostHas(name)))
-	})(c, n, args)
+	return ofName(expand, func(name xml.Name) xpath.Value { return xpath.Boolean(isAvailable(name, hostHas)) })(c, n, args)
+}
+
+// isAvailable tells whether XSLT 1.0 or the host has a function.
+func isAvailable(name xml.Name, hostHas func(xml.Name) bool) bool {
+	_, isOwn := functionNamed(name)
+	isCore := name.Space == "" && xpath.IsCoreFunction(name.Local)
+	return isOwn || isCore || (hostHas != nil && hostHas(name))
 }
 
 func systemProperty(name xml.Name) xpath.Value {

@@ -73,7 +73,7 @@ func (h Host) Compile(path string, load func(path string) (*xmltree.File, error)
 //
 // The account ends the transformation with a panic if it passes a limit.
 func (s *Stylesheet) Transform(source *xmltree.Node, params map[xml.Name]xpath.Value, account *cost.Account) (*xmltree.Node, error) {
-	return s.TransformWith(nil, source, params, account)
+	return s.TransformWith(Caller{}, source, params, account)
 }
 
 // TransformWith is Transform for a stylesheet that was compiled by a Host.

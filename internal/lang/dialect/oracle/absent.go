@@ -21,7 +21,7 @@ import (
 var techniqueNames = map[string]string{
 	"binding.jca": "the adapter", "binding.rest": "the REST binding", "binding.ejb": "the EJB binding", "binding.b2b": "the B2B binding",
 	"binding.ws":              "the HTTP binding", // Any other binding.ws runs.
-	"implementation.mediator": "the Mediator", "implementation.decision": "the business rules", "implementation.workflow": "the human task",
+	"implementation.mediator": "the Mediator", "implementation.decision": "the rules component", "implementation.workflow": "the human task",
 	"implementation.spring": "the Spring component", "implementation.bpmn": "the BPMN process",
 }
 

@@ -62,6 +62,7 @@ func switchOnHabits(h *model.Habits) {
 	h.UnsetPartsAreSentEmpty = true
 	h.BareCatchTakesAll = true
 	h.VariableDataMayBeSeveralNodes = true
+	h.IgnoresMissingVariableData = true
 	h.NumbersMayHaveExponents = true
 	h.QueriesMayBeComputed = true
 	h.HandlersUseOuterVariables = true

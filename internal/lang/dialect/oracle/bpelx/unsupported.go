@@ -9,8 +9,14 @@ import (
 	"github.com/bpelrun/bpelrun/internal/xml/xmltree"
 )
 
+// absentActivities do not run here. Package survey names them.
+var absentActivities = []string{"signal", "receiveSignal", "bindEntity", "createEntity", "removeEntity"}
+
 // refuseUnsupported reports the attributes that turn a standard element into one that does not run here.
 func (r *rewriter) refuseUnsupported(e *xmltree.Node) {
+	if e.NamespaceURI == Namespace && slices.Contains(absentActivities, e.Data) && standing(e) == e {
+		r.File.PlaceAt(syntax.Wrap("extensionActivity", e), e) // Otherwise the element around it would lack an activity.
+	}
 	if e.NamespaceURI != model.Namespace {
 		return
 	}
