@@ -58,6 +58,18 @@ func TestAConversationIDIsTheMessageID(t *testing.T) {
 	})
 }
 
+func TestAHumanTaskOf10gIsNamedOnce(t *testing.T) {
+	run(t, func(r *rig) {
+		const link = `<partnerLink xmlns:w="http://xmlns.oracle.com/bpel/workflow/taskService" name="worker" partnerLinkType="w:TaskService" ` +
+			`partnerRole="TaskService" myRole="TaskServiceCallbackListener"/>`
+		shop := suitcase("Shop", begin, "").edited("Shop/bpel/Shop.bpel", workerLink, link,
+			`<process `, `<process xmlns:w="http://xmlns.oracle.com/bpel/workflow/taskService" `)
+		found := findings(shop, "Shop/bpel/Shop.bpel")
+		r.contains(found, `BR160 Shop/bpel/Shop.bpel:2 partner link "worker" calls Oracle's service for human tasks`)
+		r.equal("the number of findings", fmt.Sprint(strings.Count(found, "\n")+1), "1")
+	})
+}
+
 func TestNoObstacleHidesAnother(t *testing.T) {
 	activities := []string{
 		`<scope><bpelx:annotation><bpelx:pattern patternName="bpelx:workflow"/></bpelx:annotation><sequence>` + delegate + `</sequence></scope>`,
