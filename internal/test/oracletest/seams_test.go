@@ -2,6 +2,7 @@ package oracletest
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -55,6 +56,22 @@ func TestAConversationIDIsTheMessageID(t *testing.T) {
 		r.deploy(project("Shop", begin+strings.Replace(askDesk, "/>", ` bpelx:conversationId="concat('urn:', $in.payload)"/>`, 1)).calling("desk", r.url+"/desk").fs())
 		r.order("rye")
 		r.want(r.callsOf("desk", 1)[0].document, "Header/MessageID", "urn:rye")
+	})
+}
+
+func TestAProcessOf20TakesTheDefinitionsOf11(t *testing.T) {
+	run(t, func(r *rig) {
+		const (
+			alias = `<b:property name="id" type="x:string"/><b:propertyAlias propertyName="t:id" messageType="t:Note" part="payload" query="/t:note"/>`
+			set   = `<correlationSets><correlationSet name="id" properties="t:id"/></correlationSets>`
+		)
+		start := strings.Replace(begin, "/>", `><correlations><correlation set="id" initiate="yes"/></correlations></receive>`, 1)
+		shop := project("Shop", start+finish).edited(processFile, "</variables>", "</variables>"+set)
+		shop["WSDLs/notes.wsdl"] = regexp.MustCompile(`(<plnk:role name="\w+") portType=("[^"]+")/>`).ReplaceAllString(notesWSDL, `$1><plnk:portType name=$2/></plnk:role>`)
+		r.deploy(shop.edited("WSDLs/notes.wsdl", `"http://docs.oasis-open.org/wsbpel/2.0/plnktype"`, `"http://schemas.xmlsoap.org/ws/2003/05/partner-link/"
+ xmlns:b="http://schemas.xmlsoap.org/ws/2003/03/business-process/" xmlns:x="http://www.w3.org/2001/XMLSchema"`, "</definitions>", alias+"</definitions>").fs())
+		r.order("oats")
+		r.equal("the result", r.result(), "oats")
 	})
 }
 
