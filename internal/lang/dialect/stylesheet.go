@@ -2,6 +2,7 @@ package dialect
 
 import (
 	"encoding/xml"
+	"errors"
 
 	"github.com/bpelrun/bpelrun/internal/lang/finding"
 	"github.com/bpelrun/bpelrun/internal/lang/function"
@@ -20,6 +21,15 @@ func (p *Project) CompileStylesheet(path string) (sheet *function.Stylesheet, er
 	return sheet, nil
 }
 
+// ReportFurtherErrors reports the errors of a stylesheet that follow the one which CompileStylesheet has returned.
+func (p *Project) ReportFurtherErrors(err error, code string) {
+	if first, isInStylesheet := errors.AsType[*xslt.Error](err); isInStylesheet {
+		for _, further := range first.Further {
+			p.Findings.Report(further.Pos, finding.Suspect, code, "the stylesheet has a further error: %s", further.Cause)
+		}
+	}
+}
+
 func (p *Project) hostOf(sheet *function.Stylesheet) xslt.Host {
 	// A stylesheet keeps Has for as long as it lives, so that must not refer to the project.
 	tests := map[string]func(name string) bool{}
@@ -35,6 +45,8 @@ func (p *Project) hostOf(sheet *function.Stylesheet) xslt.Host {
 		Locate: p.Locate,
 		Has:    func(name xml.Name) bool { return tests[name.Space] != nil && tests[name.Space](name.Local) },
 		Bind:   func(call xslt.HostCall) (int, error) { return p.bindInStylesheet(sheet, call) },
+		// A dialect that has some functions of XPath 2.0 without a prefix expects stylesheets of version 2.0.
+		OffersXPath2: tests[""] != nil,
 	}
 }
 

@@ -65,7 +65,7 @@ type Context struct {
 	Numbers Numbers
 	// Faults is nil in a search too.
 	Faults Faults
-	Tasks   Tasks
+	Tasks  Tasks
 	// Prefixes is an element at which the prefixes of the expression are in scope.
 	Prefixes *xmltree.Node
 	// Account pays for the call, and ends it with a panic if it passes a limit.
