@@ -103,7 +103,9 @@ func (t taskCompiler) text(text dialect.Text) *model.Template {
 	}
 	compiled := &model.Template{CollapsesSpace: true}
 	for _, piece := range text.Pieces {
-		if piece.Expression == nil {
+		if piece.Replacement != nil {
+			compiled.Pieces = append(compiled.Pieces, t.template(t.node, piece.Replacement, t.input, t.input != nil).Pieces...)
+		} else if piece.Expression == nil {
 			appendText(compiled, piece.Literal)
 		} else {
 			compiled.Pieces = append(compiled.Pieces, model.Piece{Replace: true, Query: t.expression(t.node, piece.Expression), FirstOnly: true})

@@ -25,11 +25,11 @@ func (p *Project) Embed(activity *xmltree.Node, code Snippet, obsolete ...string
 		syntax.TakeAttr(activity, name)
 	}
 	p.Annotate(activity).Snippet = &code
-	p.encloseInHandlers(activity)
+	p.EncloseInHandlers(activity)
 }
 
-// encloseInHandlers gives the handlers that an invoke may have inside it to a scope around the activity.
-func (p *Project) encloseInHandlers(activity *xmltree.Node) {
+// EncloseInHandlers gives the handlers that an invoke may have inside it to a scope around the activity.
+func (p *Project) EncloseInHandlers(activity *xmltree.Node) {
 	catches := append(syntax.Children(activity, "catch"), syntax.Children(activity, "catchAll")...)
 	compensation := syntax.Child(activity, "compensationHandler")
 	if len(catches) == 0 && compensation == nil {

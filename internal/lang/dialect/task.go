@@ -47,8 +47,11 @@ type Text struct {
 	Pieces []Piece
 }
 
-// Piece is literal text, or the string value of an expression.
+// Piece is literal text, the string value of an expression, or a replacement.
 type Piece struct {
+	// Replacement is an element whose text is one %htm:input%.
+	Replacement *xmltree.Node
+
 	Literal    string
 	Expression *xmltree.Node
 }

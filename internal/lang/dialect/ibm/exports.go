@@ -17,7 +17,7 @@ func (r *reader) findExports(component string) []*xmltree.File {
 		r.Keep(export.Path)
 		switch binding := firstNamed(export.Root, "esbBinding"); {
 		case isWebService(binding):
-			r.wantPort(binding)
+			r.wantDefinition(binding, "service")
 		case binding != nil && kindOf(binding) != "SCAExportBinding":
 			r.Findings.Report(export.Pos(binding), finding.Suspect, differenceCode,
 				"the %s of export %q takes no messages here; its clients must send SOAP, or use the HTTP API", kindOf(binding), syntax.Attr(export.Root, "name"))

@@ -1,11 +1,10 @@
 package ibm
 
 import (
+	"cmp"
 	"encoding/xml"
 	"fmt"
 	"sync"
-
-	"cmp"
 
 	"github.com/bpelrun/bpelrun/internal/lang/dialect"
 	"github.com/bpelrun/bpelrun/internal/lang/model"

@@ -32,11 +32,14 @@ var (
 
 // The codes of findings.
 const (
-	moduleCode     = "BR150"
-	toBindCode     = "BR151"
-	differenceCode = "BR152"
-	extensionCode  = "BR153"
-	timeCode       = "BR154"
+	moduleCode         = "BR150"
+	toBindCode         = "BR151"
+	differenceCode     = "BR152"
+	extensionCode      = "BR153"
+	timeCode           = "BR154"
+	taskCode           = "BR155"
+	peopleCode         = "BR156"
+	taskDifferenceCode = "BR157"
 )
 
 // reader reads one process.
@@ -44,6 +47,8 @@ type reader struct {
 	*dialect.Project
 	// module is nil if the process lies in none.
 	module *module
+	// partners is keyed by partner link.
+	partners map[string]partner
 	// language is that of the expressions which name none, or "" for XPath.
 	language    string
 	isMicroflow bool
@@ -58,7 +63,7 @@ func read(p *dialect.Project) {
 	setHabits(&p.Habits)
 	// The draft is what IBM's tools write, so it is nothing to warn of.
 	p.Findings = slices.DeleteFunc(p.Findings, func(f *finding.Finding) bool { return f.Code == "BR108" })
-	r := &reader{Project: p, module: findModule(p)}
+	r := &reader{Project: p, module: findModule(p), partners: map[string]partner{}}
 	r.readProcess()
 	r.readImports()
 	r.readWiring()
@@ -69,9 +74,10 @@ func read(p *dialect.Project) {
 	r.readTimes()
 	r.readExitConditions()
 	r.readExpressions()
-	ibmjava.Rewrite(p)
+	ibmjava.Rewrite(p) // Each expression has its language by now, and each snippet its handlers.
 	r.each(dropDecoration)
 	r.each(orderChildren)
+	r.readTasks()
 }
 
 func setHabits(h *model.Habits) {

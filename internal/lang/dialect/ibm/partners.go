@@ -26,7 +26,7 @@ var otherImplementations = map[string]string{
 	"BusinessRuleGroupImplementation": "a rule group",
 	"JavaImplementation":              "a Java component",
 	"MediationFlowImplementation":     "a mediation",
-	"TaskImplementation":              "a human task",
+	"TaskImplementation":              "a human task whose .tel file is missing",
 }
 
 // obstacleOf says what a component is if that is not a process, and otherwise returns "".
@@ -38,13 +38,19 @@ func obstacleOf(component *xmltree.Node) string {
 	return cmp.Or(otherImplementations[kind], "a component with a "+kind)
 }
 
+func (r *reader) componentPartner(peer string, m *module, component *xmltree.Node) partner {
+	if task := r.standAloneDefinition(m, component); task != nil {
+		return partner{peer: peer, task: task}
+	}
+	return partner{peer: peer, obstacle: obstacleOf(component)}
+}
+
 // partnerAt follows a wire to its target.
 func (r *reader) partnerAt(target string) partner {
 	found := partner{peer: r.module.nameOf(target)}
 	if component := r.module.named(target, ".component"); component != nil {
 		r.Keep(component.Path)
-		found.obstacle = obstacleOf(component.Root)
-		return found
+		return r.componentPartner(found.peer, r.module, component.Root)
 	}
 	imported := r.module.named(target, ".import")
 	if imported == nil {
@@ -54,7 +60,7 @@ func (r *reader) partnerAt(target string) partner {
 	r.Keep(imported.Path)
 	switch binding := firstNamed(imported.Root, "esbBinding"); {
 	case isWebService(binding):
-		r.wantPort(binding)
+		r.wantDefinition(binding, "service")
 		found.service = binding
 	case kindOf(binding) == "SCAImportBinding" && syntax.Attr(binding, "module") != "":
 		return r.partnerInModule(syntax.Attr(binding, "module"), syntax.Attr(binding, "export"))
@@ -66,7 +72,8 @@ func (r *reader) partnerAt(target string) partner {
 	return found
 }
 
-// partnerInModule is an export. The other module is looked at only for advice, since it may be deployed by itself.
+// partnerInModule is an export. The other module may be deployed by itself, so unless the export leads to a task, that module
+// is looked at only for advice.
 func (r *reader) partnerInModule(name, exportName string) partner {
 	other := &module{files: r.Files, folder: r.module.project(name), name: name}
 	if name == r.module.name {
@@ -77,7 +84,11 @@ func (r *reader) partnerInModule(name, exportName string) partner {
 	if export == nil {
 		found.obstacle = "an export that is not among these files, and whose module must be deployed too"
 	} else if component := other.named(syntax.Attr(export.Root, "target"), ".component"); component != nil {
-		found.obstacle = obstacleOf(component.Root)
+		found = r.componentPartner(found.peer, other, component.Root)
+		if found.task != nil {
+			r.Keep(export.Path)
+			r.Keep(component.Path)
+		}
 	} else {
 		found.obstacle = "an export that leads to no component"
 	}
@@ -86,7 +97,7 @@ func (r *reader) partnerInModule(name, exportName string) partner {
 
 // connect gives a link its partner.
 func (r *reader) connect(w *wiring, process *model.Process, link *model.PartnerLink) {
-	to, isWired := w.partners[link.Name]
+	to, isWired := r.partners[link.Name]
 	offersSameRole := slices.ContainsFunc(process.PartnerLinks, func(other *model.PartnerLink) bool {
 		return other.MyRole != nil && other.MyRole.Name == link.PartnerRole.Name
 	})

@@ -49,16 +49,7 @@ func (r *reader) readTimes() {
 
 // readTimeout rewrites a duration of one of IBM's calendars to an until, since only some are durations of XML Schema.
 func (r *reader) readTimeout(e *xmltree.Node) {
-	name := cmp.Or(syntax.Attr(e, "calendar"), "SIMPLE")
-	duration := strings.Join(strings.Fields(syntax.Attr(e, "duration")), " ")
-	_, err := parseInterval(name, duration)
-	if syntax.Attr(e, "calendarJNDIName") != "" && syntax.Attr(e, "calendar") == "" {
-		err = errCustomCalendar
-	}
-	if err != nil {
-		r.Refuse(e, timeCode, "the timeout %q of the calendar %s cannot be computed: %v", duration, name, err)
-		name, duration = "SIMPLE", "0seconds"
-	}
+	call := r.timeoutCall(e, calendarOf(e, "calendar"), syntax.Attr(e, "duration"))
 	if syntax.Is(e.Parent, "for") || syntax.Is(e.Parent, "until") {
 		e = e.Parent
 	}
@@ -67,7 +58,22 @@ func (r *reader) readTimeout(e *xmltree.Node) {
 	}
 	dialect.Become(e, "until")
 	xmltree.Declare(e, "wpc", namespace)
-	setXPath(e, fmt.Sprintf("wpc:timeout('%s', '%s')", strings.ToUpper(name), duration))
+	setXPath(e, call)
+}
+
+// calendarOf returns the name of the calendar of a timeout or a task, which have it in different attributes.
+func calendarOf(e *xmltree.Node, attribute string) string {
+	return cmp.Or(syntax.Attr(e, attribute), syntax.Attr(e, "calendarJNDIName"), "SIMPLE")
+}
+
+// timeoutCall returns the expression for the end of a duration. It reports a mistake at an element.
+func (r *reader) timeoutCall(e *xmltree.Node, calendarName, duration string) string {
+	duration = strings.Join(strings.Fields(duration), " ")
+	if _, err := parseInterval(calendarName, duration); err != nil {
+		r.Refuse(e, timeCode, "the timeout %q of the calendar %s cannot be computed: %v", duration, calendarName, err)
+		calendarName, duration = "SIMPLE", "0seconds"
+	}
+	return fmt.Sprintf("wpc:timeout('%s', '%s')", strings.ToUpper(calendarName), duration)
 }
 
 var errCustomCalendar = errors.New("only SIMPLE and CRON are built in; use one of those, or compute the time in an <until>")

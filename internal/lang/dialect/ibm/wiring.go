@@ -23,6 +23,8 @@ type partner struct {
 	peer string
 	// service is the binding of an import of a web service, or nil.
 	service *xmltree.Node
+	// task is the definition of a stand-alone human task, or nil.
+	task *xmltree.Node
 	// obstacle, unless it is empty, says why the user must bind the link.
 	obstacle string
 }
@@ -32,24 +34,23 @@ type wiring struct {
 	// component is nil if no .component file names the process.
 	component *xmltree.Node
 	exports   []*xmltree.File
-	partners  map[string]partner // by partner link
 }
 
 // readWiring comes before the imports, since a port may be defined in a file that the process does not import.
 func (r *reader) readWiring() {
-	w := &wiring{component: r.findComponent(), partners: map[string]partner{}}
+	w := &wiring{component: r.findComponent()}
 	if w.component != nil {
 		w.exports = r.findExports(syntax.Attr(w.component, "name"))
 		for _, reference := range syntax.SelectAll(w.component, "*[local-name() = 'references']/*") {
 			if wires := syntax.Named(reference, "wire"); wires != nil {
-				w.partners[syntax.Attr(reference, "name")] = r.partnerAt(syntax.Attr(wires[0], "target"))
+				r.partners[syntax.Attr(reference, "name")] = r.partnerAt(syntax.Attr(wires[0], "target"))
 			}
 		}
 		r.warnOfStateMachines()
 	}
 	r.each(func(e *xmltree.Node) {
 		for _, resolver := range extensions(e, "processResolver") {
-			w.partners[syntax.Attr(e, "name")] = partner{peer: nameOfTemplate(syntax.Attr(resolver, "processTemplateName"))}
+			r.partners[syntax.Attr(e, "name")] = partner{peer: nameOfTemplate(syntax.Attr(resolver, "processTemplateName"))}
 			xmlquery.RemoveFromTree(resolver)
 		}
 	})
@@ -110,12 +111,12 @@ func isWebService(binding *xmltree.Node) bool {
 	return strings.HasPrefix(kindOf(binding), "WebService") || strings.HasPrefix(kindOf(binding), "JaxWs")
 }
 
-// wantPort asks for the WSDL file that has the service of a binding.
-func (r *reader) wantPort(binding *xmltree.Node) {
-	service, _ := xmltree.ResolveQName(binding, syntax.Attr(binding, "service")) // A name that cannot be resolved is nobody's.
+// wantDefinition asks for the WSDL file that has the service or the portType which an element names in an attribute of that name.
+func (r *reader) wantDefinition(e *xmltree.Node, kind string) {
+	name, _ := xmltree.ResolveQName(e, syntax.Attr(e, kind)) // A name that cannot be resolved is nobody's.
 	r.Wanted = append(r.Wanted, func(root *xmltree.Node) bool {
-		isMeant := func(e *xmltree.Node) bool { return syntax.Attr(e, "name") == service.Local }
-		return syntax.Attr(root, "targetNamespace") == service.Space && slices.ContainsFunc(syntax.Named(root, "service"), isMeant)
+		isMeant := func(defined *xmltree.Node) bool { return syntax.Attr(defined, "name") == name.Local }
+		return syntax.Attr(root, "targetNamespace") == name.Space && slices.ContainsFunc(syntax.Named(root, kind), isMeant)
 	})
 }
 
