@@ -40,15 +40,16 @@ func (c *Catalog) Deploy(ctx context.Context, sources ...source.Source) (Deploye
 	}
 	warnings = append(warnings, warningsOfEdit...)
 	after := c.Current()
+	var unaddressed []bpel.Diagnostic
 	for _, v := range versions {
 		v = after.Own(v)
 		isNewProcess := before.Default(v.Name) == nil
 		warnings = append(warnings, after.namesakeWarnings(v, isNewProcess)...)
 		warnings = append(warnings, after.operationConflicts(v)...)
-		warnings = append(warnings, c.unaddressedLinks(v)...)
+		unaddressed = append(unaddressed, c.unaddressedLinks(v)...)
 		warnings = append(warnings, v.settingsWarnings...)
 	}
-	return Deployed{Versions: versions, Warnings: warnings}, nil
+	return Deployed{Versions: versions, Warnings: withUnaddressedLinks(warnings, unaddressed)}, nil
 }
 
 func (c *Catalog) addAll(next *edit, units []source.Unit) (versions []*Version, err error) {

@@ -148,3 +148,13 @@ func TestAWireLeadsToAComponentOfTheModule(t *testing.T) {
 	}
 	contains(t, outcome(w.start(t).Request("Front", "order", anOrder)), `"tea"`)
 }
+
+func TestADeploymentNamesAnUnwiredLinkOnceUnlessItIsBound(t *testing.T) {
+	for want, addresses := range []map[string]string{{"Supplier": "http://127.0.0.1:9/"}, nil} {
+		deployed, err := open(t, t.TempDir(), bpelrun.Options{Addresses: addresses}).Deploy(t.Context(), fstest.MapFS(front("", invoke("", ""))))
+		must(t, err)
+		if len(deployed.Warnings) != want {
+			t.Errorf("with the addresses %v the warnings are %v", addresses, deployed.Warnings)
+		}
+	}
+}

@@ -65,11 +65,7 @@ func TestRealEligibility(t *testing.T) {
 	contains(t, outcome(check(30)), `"validateEligibilty":true`)
 	contains(t, faultOf(check(0)), "invalidMemberDataException", `"exceptionId":"DE-004"`)
 	senior := check(70)
-	for task, err := range e.Tasks(t.Context(), bpelrun.TaskFilter{}) {
-		must(t, err)
-		must(t, e.CompleteTask(t.Context(), task.ID, "ann", bpelrun.JSON(`{"validateEligibilty":false}`)))
-	}
-	e.Advance(0)
+	complete(t, e, "ann", `{"validateEligibilty":false}`)
 	contains(t, outcome(senior), `"validateEligibilty":false`)
 }
 
@@ -77,4 +73,40 @@ func TestRealOrderHandling(t *testing.T) {
 	e := realProject(t, "order-handling")
 	const order = `{"inputParam":{"CustomerOrder":{"OrderId":"1"}}}`
 	contains(t, outcome(e.Request("TrackAndManageCustomerOrder", "queryOrderStatus", order)), `"outputParam":null`)
+}
+
+// shipOrder takes an order through its partners and both its tasks, and returns what the customer is told.
+func shipOrder(t *testing.T, o bpelrun.Options) string {
+	t.Helper()
+	e := bpeltest.New(t, os.DirFS(sharedtest.Path(t, "dialects/ibm/order-handling")), o)
+	answer := func(link, operation, reply string) {
+		t.Helper()
+		calls := e.Calls(link, operation)
+		if len(calls) != 1 {
+			t.Fatalf("%d calls of %s wait; the trace is %v", len(calls), operation, e.Trace())
+		}
+		calls[0].Reply(reply)
+	}
+	request := e.Request("TrackAndManageCustomerOrder", "submitCustomerOrder", `{"inputParam":{"CustomerOrder":{"OrderId":"1","TotalAmount":5,
+		"BuyerInfo":{"CustomerStatus":"Known","CustomerAccount":{"AccountContact":{"ContactPersonName":"Ann"}}},"PaymentInformation":["visa","1","2","2030"],
+		"OrderItems":[{"PurchasedItem":{"SKU":"a","ProductDetails":{"ItemName":"tea","ItemQuantity":1}}}]}}}`)
+	answer("RetrieveInventoryInformationPartner", "queryItemAvailability", `{"outputParams":{"AvailableCurrently":true}}`)
+	answer("ProcessCustomerOrderPartner", "submitCustomerOrder", `{"outputParam":{"CustomerOrder":{"OrderId":"1","CreditCheckNeeded":true}}}`)
+	answer("CustomerCreditInformationPartner1", "getCustomerCredit", `{"outputParams":{}}`)
+	complete(t, e, "ann", `{"outputParams":{"CustomerCredit":{"CreditApproved":true}}}`)
+	answer("ProcessCustomerPaymentsPartner", "processPayment", `{"outputParams":{}}`)
+	answer("ManageShipmentsPartner", "createShippingLabel", `{"outputParams":{"Shipment":{"ShipmentTrackingId":"T9"}}}`)
+	complete(t, e, "bob", `{"output1":{}}`)
+	notices := e.Calls("HandleCustomerContactPartner", "sendStandardCommunication")
+	if len(notices) != 1 {
+		t.Fatalf("%d notices are sent; the trace is %v", len(notices), e.Trace())
+	}
+	notices[0].Reply("")
+	contains(t, outcome(request), `"OrderId":"1"`)
+	return fmt.Sprint(notices[0].Body)
+}
+
+func TestRealOrderIsShipped(t *testing.T) {
+	bound := bpelrun.Options{Scripts: map[string]string{"DataMap": `orderShipmentComm = {StandardMessage: "Sent as " + orderShipment.Shipment.ShipmentTrackingId}`}}
+	contains(t, shipOrder(t, bound), "Sent as T9")
 }

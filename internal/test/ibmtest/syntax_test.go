@@ -130,7 +130,8 @@ func TestEveryObstacleIsNamedOnce(t *testing.T) {
 func TestTheNumbersOfAddedActivities(t *testing.T) {
 	exit := `<wpc:exitCondition executeAt="both"><condition` + inXPath + `>$id = 1</condition></wpc:exitCondition>`
 	w := front("", "").withModule("Front", "", amendments, setText("x")+invoke("", undo+exit+expiresSoon)+invoke("", "")+
-		`<empty>`+exit+`</empty><wait><wpc:timeout duration="1days"/></wait>`)
+		`<empty>`+exit+`</empty><wait><wpc:timeout duration="1days"/></wait>`+inlineTask("", `<catchAll><empty/></catchAll>`))
+	w.with("Front/Task.itel", taskFile("", ""))
 	process, diagnostics := bpel.Compile(fstest.MapFS(w), "Front/flows/Main.bpel")
 	if process == nil {
 		t.Fatal(diagnostics)
@@ -140,7 +141,7 @@ func TestTheNumbersOfAddedActivities(t *testing.T) {
 		got = append(got, fmt.Sprint(id, ":", process.Tree().Activities[id].Common().Kind))
 	}
 	const want = "2:process 42:sequence 44:assign 54:reply 60:sequence 62:receive 74:assign 82:invoke 83:scope 94:invoke 110:invoke " +
-		"122:empty 128:wait 132:reply 168:scope 412:if 416:empty 424:if 428:empty"
+		"122:empty 128:wait 146:catchAll 148:empty 150:reply 186:scope 466:if 470:empty 478:if 482:empty 488:scope 492:task"
 	if strings.Join(got, " ") != want {
 		t.Errorf("the activities are %s, want %s", got, want)
 	}

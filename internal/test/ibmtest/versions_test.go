@@ -60,3 +60,13 @@ func TestConflictRules(t *testing.T) {
 		contains(t, serve(open(t, folder, bpelrun.Options{}), "GET", "/v1/processes", "", ""), want)
 	}
 }
+
+func TestARetirementOutlastsAPendingVersion(t *testing.T) {
+	e := validFrom("2020-01-01", "first").start(t)
+	_, err := e.Deploy(t.Context(), fstest.MapFS(validFrom("2030-01-02", "second")))
+	must(t, err)
+	must(t, e.Retire(t.Context(), "Front"))
+	e.Restart(48 * time.Hour)
+	_, err = e.Call(t.Context(), bpelrun.Message{Process: "Front", Operation: "order", Body: bpelrun.JSON(anOrder)})
+	contains(t, fmt.Sprint(err), "retired")
+}

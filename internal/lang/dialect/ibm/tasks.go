@@ -1,7 +1,6 @@
 package ibm
 
 import (
-	"encoding/xml"
 	"path"
 	"slices"
 
@@ -17,12 +16,12 @@ import (
 // A human task is an invoke. An inline task names its definition in an .itel file. A stand-alone task is a component with a
 // .tel file, to which the partner link of the invoke is wired.
 
-// taskName is the name that such an invoke gets.
-var taskName = xml.Name{Space: namespace, Local: "humanTask"}
+// taskNamespace is what such an invoke moves to, since an extensionActivity holds no element of WS-BPEL. It is not IBM's, so
+// that unknown extensions inside a task are still reported.
+const taskNamespace = "urn:bpelrun:internal:task"
 
 // readTasks comes last, since the other passes treat a task as the invoke that it is in the source.
 func (r *reader) readTasks() {
-	r.Understood = append(r.Understood, taskName)
 	r.each(func(e *xmltree.Node) {
 		// These say who may repair an instance, which here the roles of access tokens do.
 		for _, administration := range slices.Concat(extensions(e, "adminTask"), extensions(e, "activityAdminTask")) {
@@ -124,8 +123,7 @@ func (r *reader) makeTask(invoke, definition *xmltree.Node, operationOwner strin
 	}
 	r.EncloseInHandlers(invoke)
 	r.File.PlaceAt(syntax.Wrap("extensionActivity", invoke), invoke)
-	invoke.NamespaceURI = taskName.Space
-	invoke.Data = taskName.Local
+	invoke.NamespaceURI = taskNamespace
 	r.DefineTask(invoke, task)
 }
 
