@@ -5,6 +5,7 @@ import (
 	"iter"
 	"strings"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"github.com/bpelrun/bpelrun"
@@ -201,4 +202,20 @@ func TestMissingTaskIsOneFinding(t *testing.T) {
 	if found := front("", inlineTask("", "")).findings(); len(found) != 1 || !strings.Contains(found[0], "BR155") {
 		t.Errorf("check says %v", found)
 	}
+}
+
+func TestAnOpenTaskMovesWithItsExpiry(t *testing.T) {
+	task := inlineTask("", expiresSoon+`<catch faultName="wpc:timeout">`+setText("late")+`</catch>`)
+	e := withInlineTask(task, taskFile("", "")).start(t)
+	request := e.Request("Front", "order", anOrder)
+	_, err := e.Deploy(t.Context(), fstest.MapFS(withInlineTask(task+set("concat($result, '!')"), taskFile("", ""))))
+	must(t, err)
+	before := onlyTask(t, e)
+	_, err = e.Move(t.Context(), before.Instance, 2, bpelrun.MovePlan{})
+	must(t, err)
+	if after := onlyTask(t, e); after.ID != before.ID {
+		t.Errorf("the task %s has become %s", before.ID, after.ID)
+	}
+	e.Advance(time.Minute)
+	contains(t, outcome(request), "late!")
 }

@@ -1,6 +1,7 @@
 package javatest
 
 import (
+	"encoding/xml"
 	"io/fs"
 	"os"
 	"path"
@@ -47,7 +48,7 @@ func TestOnlyTheMapOfTheRealProjectsNeedsABinding(t *testing.T) {
 func javaIn(file *xmltree.File) map[*xmltree.Node]*model.Code {
 	p := &dialect.Project{File: file, NumberImplied: func(_, _ *xmltree.Node) {}}
 	draft.Dialect.Read(p)
-	ibmjava.Rewrite(p)
+	ibmjava.Rewrite(p, func(xml.Name) *xmltree.Node { return nil })
 	variables := map[string]*model.Variable{}
 	syntax.EachElement(file.Root, func(e *xmltree.Node) {
 		if syntax.Is(e, "variable") {

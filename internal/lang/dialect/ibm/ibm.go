@@ -74,7 +74,7 @@ func read(p *dialect.Project) {
 	r.readTimes()
 	r.readExitConditions()
 	r.readExpressions()
-	ibmjava.Rewrite(p) // Each expression has its language by now, and each snippet its handlers.
+	ibmjava.Rewrite(p, r.findMap) // Each expression has its language by now, and each snippet its handlers.
 	r.each(dropDecoration)
 	r.each(orderChildren)
 	r.readTasks()

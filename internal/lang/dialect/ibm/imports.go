@@ -1,12 +1,14 @@
 package ibm
 
 import (
+	"encoding/xml"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/bpelrun/bpelrun/internal/lang/finding"
 	"github.com/bpelrun/bpelrun/internal/lang/model"
+	"github.com/bpelrun/bpelrun/internal/lang/syntax"
 	"github.com/bpelrun/bpelrun/internal/xml/xmltree"
 )
 
@@ -55,4 +57,22 @@ func (r *reader) reportMissingLibraries(at xmltree.Pos, isFailedImport func(*fin
 	r.Findings.Report(at, weight, moduleCode,
 		"imports cannot be read, since the module needs the library %s; put its folder beside that of the module, and deploy the folder that holds both",
 		strings.Join(r.module.missing, " and the library "))
+}
+
+// findMap is an ibmjava.MapFinder. It looks in the module, and then in its libraries.
+func (r *reader) findMap(name xml.Name) *xmltree.Node {
+	if r.module == nil {
+		return nil
+	}
+	isMeant := func(root *xmltree.Node) bool {
+		return root.Data == "businessObjectMap" && syntax.Attr(root, "targetNamespace") == name.Space && textOf(firstNamed(root, "name")) == name.Local
+	}
+	for _, root := range r.module.roots {
+		project := &module{files: r.Files, folder: root}
+		if file := project.descriptor(name.Local, ".map", isMeant); file != nil {
+			r.Keep(file.Path)
+			return file.Root
+		}
+	}
+	return nil
 }

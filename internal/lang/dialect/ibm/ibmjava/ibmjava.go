@@ -24,9 +24,9 @@ import (
 )
 
 // Rewrite makes snippets of the invokes that hold Java, and offers Java as a language of expressions.
-func Rewrite(p *dialect.Project) {
+func Rewrite(p *dialect.Project, findMap MapFinder) {
 	imports := takeImports(p.File.Root)
-	language := func(code *model.Code) { compile(code, imports) }
+	language := func(code *model.Code) { compile(code, imports, findMap) }
 	p.Languages = func(uri string) dialect.Language {
 		if strings.HasPrefix(uri, javaLanguage) {
 			return language
@@ -84,25 +84,30 @@ func takeImports(root *xmltree.Node) (imports []string) {
 // editorData begins what the visual editor keeps for itself.
 var editorData = regexp.MustCompile(`(?m)^\s*//@generated`)
 
-func compile(code *model.Code, imports []string) {
+func compile(code *model.Code, imports []string, findMap MapFinder) {
 	if at := editorData.FindStringIndex(code.Text); at != nil {
 		code.Text = code.Text[:at[0]]
 	}
 	code.Failure = runtimeFailure(code.Prefixes)
 	code.Keeps = readPragmas(code)
+	knownClasses := classes
+	objectMaps := mapsOf(code.Text, findMap)
+	if len(objectMaps) > 0 { // Otherwise the class is unknown, and Java that names it needs a binding.
+		knownClasses = slices.Concat(classes, []string{mapServiceClass, contextClass})
+	}
 	java := javacode.Compile(code, script.Platform{
-		Classes: classes, Functions: slices.Collect(maps.Keys(functions)), Methods: methods(), Imports: imports,
+		Classes: knownClasses, Functions: slices.Collect(maps.Keys(functions)), Methods: methods(), Imports: imports,
 		IsVariable: func(name string) bool { return code.Visible[name] != nil },
 	})
 	if java == nil {
 		return
 	}
-	if obstacle := obstacleIn(code, java); obstacle != "" {
+	if obstacle := obstacleIn(code, java, len(objectMaps) > 0); obstacle != "" {
 		javacode.Refuse(code, obstacle)
 		return
 	}
 	noteAccesses(code, java)
-	code.Run = func(w model.Workspace) (xpath.Value, error) { return newSession(w, code).run(java) }
+	code.Run = func(w model.Workspace) (xpath.Value, error) { return newSession(w, code, objectMaps).run(java) }
 }
 
 // runtimeFailure has the version of IBM's namespace that the process declares.
@@ -140,14 +145,14 @@ func readPragmas(code *model.Code) func(*model.Variable) bool {
 }
 
 // obstacleIn says why Java that names only what is known cannot run all the same, or returns "".
-func obstacleIn(code *model.Code, java *script.Java) string {
+func obstacleIn(code *model.Code, java *script.Java, hasMaps bool) string {
 	for _, v := range javacode.Variables(code, java.Variables) {
 		if v.Message != nil && (len(v.Message.Parts) != 1 || v.Message.Parts[0].Element == nil) {
 			return fmt.Sprintf("its Java uses the variable %s, which is a message of other parts than one element", v.Name)
 		}
 	}
 	for _, service := range servicePath.FindAllStringSubmatch(code.Text, -1) {
-		if services[service[1]] == "" {
+		if class := services[service[1]]; class == "" || (class == mapServiceClass && !hasMaps) {
 			return fmt.Sprintf("its Java uses the service %s", service[1])
 		}
 	}
@@ -164,8 +169,10 @@ func noteAccesses(code *model.Code, java *script.Java) {
 			written = append(written, receivers...)
 		}
 	}
-	if _, copiesInto := java.Receivers["copyInto"]; copiesInto { // It changes an argument.
-		written = append(written, java.Variables...)
+	for _, method := range []string{"copyInto", "transform"} { // These change an argument.
+		if _, isCalled := java.Receivers[method]; isCalled {
+			written = append(written, java.Variables...)
+		}
 	}
 	for _, call := range java.Calls {
 		if call.Name == "raiseFault" && len(call.Literals) == 2 && call.Literals[1] != nil {

@@ -27,7 +27,11 @@ const (
 var classes = []string{dataObjectClass, managerClass, factoryClass, copierClass, typeClass, processClass, activityClass}
 
 // services has the class of each service that can be located.
-var services = map[string]string{"com/ibm/websphere/bo/BOFactory": factoryClass, "com/ibm/websphere/bo/BOCopy": copierClass}
+var services = map[string]string{
+	"com/ibm/websphere/bo/BOFactory":   factoryClass,
+	"com/ibm/websphere/bo/BOCopy":      copierClass,
+	"com/ibm/wbiserver/map/MapService": mapServiceClass,
+}
 
 // methods returns the signatures of the methods of all objects in this package, but for those that any list has.
 func methods() []string {
@@ -158,6 +162,7 @@ var serviceMethods = map[string]map[string]function{
 			return script.Host(s.newObject(javacode.ObjectOf[sdoType](args[0], "Type").schemaType))
 		},
 	},
+	mapServiceClass: {"transform/5": (*session).transform},
 	copierClass: {
 		"copy/1": func(s *session, args []script.Value) script.Value {
 			return script.Host(s.copyOf(javacode.ObjectOf[*dataObject](args[0], "DataObject")))

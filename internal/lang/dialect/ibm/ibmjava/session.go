@@ -27,6 +27,8 @@ type session struct {
 	model.Step
 	workspace model.Workspace
 	code      *model.Code
+	// objectMaps has the business object maps that the code calls.
+	objectMaps map[xml.Name]*objectMap
 	// objects has the one view of each element that Java has seen.
 	objects map[*xmltree.Node]*dataObject
 	// variables is keyed by the top of each variable's tree.
@@ -43,9 +45,9 @@ type loadedVariable struct {
 	isEditable bool
 }
 
-func newSession(w model.Workspace, code *model.Code) *session {
+func newSession(w model.Workspace, code *model.Code, objectMaps map[xml.Name]*objectMap) *session {
 	return &session{
-		Step: w.Step(), workspace: w, code: code,
+		Step: w.Step(), workspace: w, code: code, objectMaps: objectMaps,
 		objects: map[*xmltree.Node]*dataObject{}, variables: map[*xmltree.Node]*loadedVariable{},
 	}
 }
