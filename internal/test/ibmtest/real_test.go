@@ -107,7 +107,7 @@ func shipOrder(t *testing.T, o bpelrun.Options) string {
 }
 
 func TestRealOrderIsShipped(t *testing.T) {
-	bound := bpelrun.Options{Scripts: map[string]string{"DataMap": `orderShipmentComm = {StandardMessage: "Sent as " + orderShipment.Shipment.ShipmentTrackingId}`}}
+	bound := bpelrun.Options{Scripts: map[string]string{"TrackAndManageCustomerOrder/DataMap": `orderShipmentComm = {StandardMessage: "Sent as " + orderShipment.Shipment.ShipmentTrackingId}`}}
 	contains(t, shipOrder(t, bound), "Sent as T9")
 	contains(t, shipOrder(t, bpelrun.Options{}), "DearAnn. Your order -1has been shipped. The tracking ID for this order is -T9")
 }
