@@ -56,7 +56,8 @@ func Define(to *pflag.FlagSet) *Loader {
 	f.Var(path{&s.Data}, "data", "`DIR` that holds deployments and instances, for one server at a time (default bpelrun-data)")
 	f.StringVar(&s.Store, "store", "", "postgres:// `URL` of a database to use in place of --data, which several servers may share")
 	f.Var(parsed(&o.BaseURL, parseURL), "base-url", "`URL` at which partners reach this server for callbacks; set it behind a proxy (default: that of --listen)")
-	f.Var(parsed(&o.Conflicts, oneOf(bpelrun.Standard, bpelrun.Strict)), "conflicts", "`MODE` for conflicting receives, stored with the processes deployed from now on: standard or strict (default: strict in the dialect ibm, and otherwise standard)")
+	f.Var(parsed(&o.Conflicts, oneOf(bpelrun.Standard, bpelrun.Strict)), "conflicts", "`MODE` for conflicting receives, stored with the processes deployed from now on: standard or strict; without it, those of the dialect ibm get strict")
+	f.Lookup("conflicts").DefValue = string(bpelrun.Standard) // The setting stays empty, so that a dialect can have its own default.
 	DefineDialect(f, &o.Dialect)
 	f.BoolVar(&o.Pedantic, "pedantic", false, "refuse a process that breaks any static rule, or has an unbound class or application")
 	f.BoolVar(&o.CreateMissingTargets, "create-missing-targets", false, "let a copy create the elements of its target path that do not exist yet, in the processes deployed from now on")

@@ -97,7 +97,7 @@ func (m marker) name(name string) string {
 func (m marker) digits() int { return max(m.min, strings.Count(m.presentation, "0")+1) }
 
 func (m marker) number(t time.Time) string {
-	number, _ := numberIn(t, m.letter)
+	number := numberIn(t, m.letter)
 	if m.letter == 'Y' && (m.presentation == "01" || m.max == 2) {
 		number %= 100
 	}

@@ -64,7 +64,7 @@ func field(letter byte) function.Function {
 		if err != nil {
 			return nil, err
 		}
-		number, _ := numberIn(moment.Time(), letter)
+		number := numberIn(moment.Time(), letter)
 		return xpath.Number(number), nil
 	}
 }
@@ -78,33 +78,33 @@ func zoneOf(c function.Context, args []xpath.Value) (xpath.Value, error) {
 }
 
 // numberIn returns the field that a letter stands for in a picture of XSLT 2.0.
-func numberIn(t time.Time, letter byte) (number int, isNumber bool) {
+func numberIn(t time.Time, letter byte) int {
 	switch letter {
 	case 'Y':
-		return t.Year(), true
+		return t.Year()
 	case 'M':
-		return int(t.Month()), true
+		return int(t.Month())
 	case 'D':
-		return t.Day(), true
+		return t.Day()
 	case 'd':
-		return t.YearDay(), true
+		return t.YearDay()
 	case 'F':
-		return (int(t.Weekday())+6)%7 + 1, true
+		return (int(t.Weekday())+6)%7 + 1
 	case 'W':
 		_, week := t.ISOWeek()
-		return week, true
+		return week
 	case 'w':
-		return (t.Day() + 6) / 7, true
+		return (t.Day() + 6) / 7
 	case 'H':
-		return t.Hour(), true
+		return t.Hour()
 	case 'h':
-		return (t.Hour()+11)%12 + 1, true
+		return (t.Hour()+11)%12 + 1
 	case 'm':
-		return t.Minute(), true
+		return t.Minute()
 	case 's':
-		return t.Second(), true
+		return t.Second()
 	}
-	return 0, false
+	return 0
 }
 
 // formatter writes a time, and calls add for each piece.
