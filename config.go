@@ -20,6 +20,7 @@ import (
 	"github.com/bpelrun/bpelrun/internal/lang/script/javascript"
 	"github.com/bpelrun/bpelrun/internal/limit/budget"
 	"github.com/bpelrun/bpelrun/internal/limit/memory"
+	"github.com/bpelrun/bpelrun/internal/partner"
 	"github.com/bpelrun/bpelrun/internal/report/telemetry"
 	"github.com/bpelrun/bpelrun/internal/web/access"
 	"github.com/bpelrun/bpelrun/internal/web/server"
@@ -73,10 +74,6 @@ func (o Options) engineConfig() engine.Config {
 		Processes: adaptAll(o.Processes, func(p ProcessSettings) ProcessSettings {
 			return ProcessSettings{Search: maps.Clone(p.Search), RefuseUnknownKey: slices.Clone(p.RefuseUnknownKey)}
 		}),
-		Calling: addresses.Config{
-			Addresses: maps.Clone(o.Addresses), Partners: adaptAll(o.Partners, Partner.adapt), Calls: maps.Clone(o.Calls),
-			Hosts: slices.Clone(o.PartnerHosts), BaseURL: strings.TrimSuffix(o.BaseURL, "/"),
-		},
 		Snippets:  adaptAll(o.Snippets, Snippet.adapt),
 		Functions: adaptAll(o.Functions, Function.adapt),
 		Limits: engine.Limits{
@@ -87,6 +84,14 @@ func (o Options) engineConfig() engine.Config {
 			Instances: cmp.Or(keep.Instances, 30*day), Keys: cmp.Or(keep.Keys, 7*day), Held: cmp.Or(keep.Held, 7*day),
 			History: cmp.Or(keep.History, 100_000),
 		},
+	}
+}
+
+// calling leaves the way to call a URL to the engine's client.
+func (o Options) calling(remote partner.Func, baseURL string) addresses.Config {
+	return addresses.Config{
+		Addresses: maps.Clone(o.Addresses), Partners: adaptAll(o.Partners, Partner.adapt), Calls: maps.Clone(o.Calls),
+		Hosts: slices.Clone(o.PartnerHosts), BaseURL: strings.TrimSuffix(baseURL, "/"), Remote: remote,
 	}
 }
 
@@ -125,7 +130,7 @@ func (o Options) graphSettings() (host.GraphSettings, error) {
 	return s, err
 }
 
-func (o Options) serverOptions(s store.Store, tracer *telemetry.Tracer, accounts access.Accounts) server.Options {
+func (o Options) serverOptions(s store.Store, tracer *telemetry.Tracer, accounts func() access.Accounts) server.Options {
 	return server.Options{
 		Logger:       o.Logger,
 		Tracer:       tracer,

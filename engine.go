@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 
 	"github.com/bpelrun/bpelrun/internal/engine"
 	"github.com/bpelrun/bpelrun/internal/engine/commands"
@@ -13,6 +14,7 @@ import (
 	"github.com/bpelrun/bpelrun/internal/engine/queries"
 	"github.com/bpelrun/bpelrun/internal/report/telemetry"
 	"github.com/bpelrun/bpelrun/internal/web/access"
+	"github.com/bpelrun/bpelrun/internal/web/outbound"
 	"github.com/bpelrun/bpelrun/internal/web/server"
 	"github.com/bpelrun/bpelrun/internal/web/soap"
 	"github.com/bpelrun/bpelrun/store"
@@ -27,6 +29,10 @@ type Engine struct {
 	store    store.Store
 	close    func() error
 	dialect  string
+	client   *outbound.Client
+
+	reloading sync.Mutex
+	accounts  atomic.Pointer[access.Accounts]
 
 	serverOptions server.Options
 	handlerOnce   sync.Once
@@ -56,10 +62,10 @@ func OpenStore(ctx context.Context, s store.Store, o Options) (*Engine, error) {
 		return nil, errors.Join(errkind.Invalid.From(err), s.Close())
 	}
 	tracer := telemetry.NewTracer(o.Tracing)
-	client := soap.NewClient(soap.ClientOptions{MaxAnswer: o.Limits.MessageBytes, Tracer: tracer})
+	client := outbound.NewClient(outbound.Options{MaxAnswer: o.Limits.MessageBytes, Tracer: tracer, Protocol: soap.WriteCall})
 	config := o.engineConfig()
 	config.Store = s
-	config.Calling.Remote = client.Call
+	config.Calling = o.calling(client.Call, o.BaseURL)
 	config.Graph = graph
 	config.Paused = true // Nothing runs until the engine has opened in full.
 	core, err := engine.Open(ctx, config)
@@ -76,15 +82,18 @@ func OpenStore(ctx context.Context, s store.Store, o Options) (*Engine, error) {
 			return nil, errors.Join(err, closeAll())
 		}
 	}
-	return &Engine{
-		core:          core,
-		queries:       queries.Of(core),
-		operator:      commands.Of(core),
-		store:         s,
-		dialect:       o.Dialect,
-		close:         sync.OnceValue(closeAll),
-		serverOptions: o.serverOptions(s, tracer, accounts),
-	}, nil
+	e := &Engine{
+		core:     core,
+		queries:  queries.Of(core),
+		operator: commands.Of(core),
+		store:    s,
+		dialect:  o.Dialect,
+		client:   client,
+		close:    sync.OnceValue(closeAll),
+	}
+	e.accounts.Store(&accounts)
+	e.serverOptions = o.serverOptions(s, tracer, e.currentAccounts)
+	return e, nil
 }
 
 // Unpause lets an engine that was opened with [Options].Paused run. It does nothing to any other.

@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -102,8 +103,26 @@ type running struct {
 	t   *testing.T
 	cmd *exec.Cmd
 	url string
-	env []string        // of the commands that talk to it
-	log strings.Builder // may be read once it has ended
+	env []string // of the commands that talk to it
+	log sharedLog
+}
+
+// sharedLog may be read while it is written.
+type sharedLog struct {
+	mu   sync.Mutex
+	text strings.Builder
+}
+
+func (l *sharedLog) Write(data []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.text.Write(data)
+}
+
+func (l *sharedLog) String() string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.text.String()
 }
 
 func startServer(t *testing.T, data string, args ...string) *running {

@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"os/signal"
 	"runtime"
 	"runtime/debug"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -30,6 +32,7 @@ func newServeCommand() *cobra.Command {
 		Short: "Deploy processes and serve them over HTTP",
 		Long: `Deploy each PATH (a process file, a folder, or a zip or .par) and serve until SIGTERM or Ctrl-C.
 What the data folder already holds goes on running, and unchanged files make no new version.
+SIGHUP reloads the tokens, certificates and partners.
 
 A flag such as --keep-held can also be the variable BPELRUN_KEEP_HELD, or the key keep-held in the file of --config.
 The flag goes first, then the variable. Tokens, partners' credentials, searches and bindings are named in that file.`,
@@ -56,7 +59,7 @@ The flag goes first, then the variable. Tokens, partners' credentials, searches 
 			defer stopTracing(provider)
 			s.Options.Tracing = provider
 		}
-		return serve(ctx, cmd, s, paths)
+		return serve(ctx, cmd, loader, s, paths)
 	}
 	return cmd
 }
@@ -69,8 +72,11 @@ func limitHeap(engineMemory int64) {
 	}
 }
 
-func serve(ctx context.Context, cmd *cobra.Command, s settings.Settings, paths []string) error {
-	server, scheme, err := newServer(s)
+func serve(ctx context.Context, cmd *cobra.Command, loader *settings.Loader, s settings.Settings, paths []string) error {
+	hangUps := make(chan os.Signal, 1) // One that comes during the start waits here.
+	signal.Notify(hangUps, syscall.SIGHUP)
+	defer signal.Stop(hangUps)
+	server, err := newServer(s)
 	if err != nil {
 		return err
 	}
@@ -84,7 +90,7 @@ func serve(ctx context.Context, cmd *cobra.Command, s settings.Settings, paths [
 	}
 	s.Options.BaseURL = strings.TrimRight(s.Options.BaseURL, "/")
 	if s.Options.BaseURL == "" {
-		s.Options.BaseURL = scheme + reachableAt(address)
+		s.Options.BaseURL = server.scheme() + reachableAt(address)
 	}
 	// Nothing is deployed, run or sent until the settings and the listener have proved sound.
 	stayPaused := s.Options.Paused
@@ -110,19 +116,18 @@ func serve(ctx context.Context, cmd *cobra.Command, s settings.Settings, paths [
 	}
 	server.Handler = engine.Handler()
 	failed := make(chan error, 1)
-	go func() {
-		if server.TLSConfig != nil {
-			failed <- server.ServeTLS(listener, "", "")
-		} else {
-			failed <- server.Serve(listener)
+	go func() { failed <- server.serve(listener) }()
+	fmt.Fprintf(cmd.OutOrStdout(), "listening on %s%s, with data in %s\n", server.scheme(), address, escapeLine(cmp.Or(s.Data, "PostgreSQL")))
+	for {
+		select {
+		case <-hangUps:
+			reloader{loader, engine, server, s.Options.Logger}.reload()
+		case err := <-failed:
+			return errors.Join(err, shutDown(server, engine))
+		case <-ctx.Done():
+			return shutDown(server, engine)
 		}
-	}()
-	fmt.Fprintf(cmd.OutOrStdout(), "listening on %s%s, with data in %s\n", scheme, address, escapeLine(cmp.Or(s.Data, "PostgreSQL")))
-	select {
-	case err = <-failed:
-	case <-ctx.Done():
 	}
-	return errors.Join(err, shutDown(server, engine))
 }
 
 func openEngine(ctx context.Context, s settings.Settings) (*bpelrun.Engine, error) {

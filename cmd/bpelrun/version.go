@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// archiveVersion is withoutEmpty in by git archive, through .gitattributes, since a build from an archive knows no commit.
+// archiveVersion is filled in by git archive, through .gitattributes, since a build from an archive knows no commit.
 const archiveVersion = "$Format:%cs-%h$"
 
 func version() string {

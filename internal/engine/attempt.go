@@ -33,7 +33,7 @@ type attempt struct {
 func (tx *Transaction) newAttempt(call *kernel.Call) *attempt {
 	e := tx.engine
 	origin, _ := tx.originOf(call)
-	described, links := tx.describe(call), e.addresses.Of(origin)
+	described, links := tx.describe(call), e.addresses.Book().Of(origin)
 	settings := links.Calls(described.Link)
 	a := &attempt{runner: tx.runner, outgoing: tx.outgoing(call)}
 	a.ctx, a.abandon = context.WithCancel(e.ctx)
@@ -82,7 +82,7 @@ func (a *attempt) findPartner(tx *Transaction, call *kernel.Call, links addresse
 			a.request.Header = nil
 		}
 	}
-	a.partner, err = tx.engine.addresses.Caller(address)
+	a.partner, err = links.Caller(address)
 	return err
 }
 

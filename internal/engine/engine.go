@@ -41,7 +41,7 @@ type Engine struct {
 	Memory *memory.Pools
 
 	config    Config
-	addresses *addresses.Book
+	addresses addresses.Current
 	cluster   cluster
 	clock     clock
 	log       *slog.Logger
@@ -125,7 +125,6 @@ func (e *Engine) openParts(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	e.addresses = &addresses.Book{Config: config.Calling}
 	e.Catalog = catalog.New(e.ctx, catalog.Config{
 		Records: e.Records, Now: e.clock.Now, Bundles: config.Bundles, Processes: config.Processes,
 		Conflicts: config.Conflicts, Pedantic: config.Pedantic, CreateTargets: config.CreateTargets,
@@ -133,14 +132,19 @@ func (e *Engine) openParts(ctx context.Context) (err error) {
 			StopOnFault: config.StopOnFault, Branches: config.Limits.Branches,
 			Graph: config.Graph, Snippets: config.Snippets, Functions: config.Functions,
 		},
-		Addresses: func(v *catalog.Version) host.Addresses { return e.addresses.Of(v) },
+		Addresses: e.addresses.Of,
 		Shared:    e.cluster.node() != noNode,
 		Announce:  func(b *store.Batch) { e.cluster.addNote(b, catalogNote) },
 	})
-	e.addresses.Catalog = e.Catalog
+	e.SetCalling(config.Calling)
 	e.Loader = instances.Loader{Records: e.Records, Catalog: e.Catalog, Memory: e.Memory}
 	e.Retention = retention.Sweeper{Policy: config.Retention, Records: e.Records, Loader: e.Loader, Runtime: e}
 	return e.Catalog.Refresh(ctx)
+}
+
+// SetCalling replaces Config.Calling, from the next attempt of each call on.
+func (e *Engine) SetCalling(calling addresses.Config) {
+	e.addresses.Replace(&addresses.Book{Config: calling, Catalog: e.Catalog})
 }
 
 // Close abandons partner calls, waits for the commits that are under way, and fails the callers that still wait.

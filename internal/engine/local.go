@@ -98,7 +98,7 @@ func (l localReply) settle(tx *Transaction, call *kernel.Call, answer message.An
 // localDelivery makes a delivery of a call to a local address.
 func (e *Engine) localDelivery(address string, call *outline.Call, body message.Body) (*delivery, error) {
 	to := addresses.ParseLocal(address)
-	endpoint, err := e.addresses.Endpoint(to, call)
+	endpoint, err := e.addresses.Book().Endpoint(to, call)
 	if err != nil {
 		return nil, err
 	}

@@ -137,7 +137,7 @@ func (e *Engine) deliveryOfPost(post *kernel.Call, described *outline.Call) (*de
 // giveUpPost makes a dead letter of a post that no process can take.
 func (tx *Transaction) giveUpPost(post *kernel.Call, why error) kernel.Turn {
 	m := &kernel.Message{
-		ID: tx.engine.newID(), Process: tx.engine.addresses.Process(addresses.ParseLocal(post.Address), tx.describe(post)),
+		ID: tx.engine.newID(), Process: tx.engine.addresses.Book().Process(addresses.ParseLocal(post.Address), tx.describe(post)),
 		Port: outline.Port("", tx.describe(post).Operation.Name), Body: post.Body,
 	}
 	tx.engine.putDeadLetter(&tx.batch, m, why.Error(), tx.id)

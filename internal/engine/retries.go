@@ -36,7 +36,7 @@ func (tx *Transaction) callFailed(call *kernel.Call, err error) kernel.Turn {
 		return tx.applyPolicyToFailure(call, err, failure)
 	}
 	origin, _ := tx.originOf(call)
-	settings := tx.engine.addresses.Of(origin).Calls(described.Link)
+	settings := tx.engine.addresses.Book().Of(origin).Calls(described.Link)
 	wasLastOf := func(attempts int) bool { return failure.Permanent || call.Failures+1 >= attempts }
 	switch {
 	case own.Fault.Local != "" && wasLastOf(own.Attempts):

@@ -32,6 +32,8 @@ type Request struct {
 	SupplyAction bool
 	// Header may be nil. It gives credentials, so its result is neither stored nor logged.
 	Header func() (http.Header, error)
+	// Transport, unless it is nil, takes the place of the connections that all partners share.
+	Transport http.RoundTripper
 	// Allowed tells whether a redirect may lead to a URL.
 	Allowed func(*url.URL) bool
 	Trace   string // a W3C traceparent, or empty

@@ -201,10 +201,10 @@ func (l Links) Calls(link *outline.Link) partner.Calls {
 }
 
 // Caller returns what carries out a call to an address that is not local.
-func (b *Book) Caller(address string) (partner.Func, error) {
-	call := b.Remote
+func (l Links) Caller(address string) (partner.Func, error) {
+	call := l.book.Remote
 	if key, isGo := strings.CutPrefix(address, goScheme); isGo {
-		call = b.Partners[key]
+		call = l.book.Partners[key]
 	}
 	if call == nil {
 		return nil, fmt.Errorf("nothing is bound to %s", address)

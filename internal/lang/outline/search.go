@@ -4,15 +4,21 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"unicode/utf8"
 )
 
 // maxSearches is how many searchable expressions a process may have.
 const maxSearches = 16
 
-var searchName = regexp.MustCompile(`^[\pL_][\pL\pN_.-]{0,63}$`)
+// longestSearchName is in characters.
+const longestSearchName = 64
+
+var searchName = regexp.MustCompile(`^[\pL_][\pL\pN_.-]*$`)
 
 // IsSearchName tells whether a text can name a searchable expression.
-func IsSearchName(text string) bool { return searchName.MatchString(text) }
+func IsSearchName(text string) bool {
+	return utf8.RuneCountInString(text) <= longestSearchName && searchName.MatchString(text)
+}
 
 // CheckSearchName says why a process that has some searches cannot have a further one of a name.
 func CheckSearchName[S any](name string, others []S, nameOf func(S) string) error {

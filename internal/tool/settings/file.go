@@ -53,7 +53,7 @@ func (l *Loader) readFile() error {
 		l.settings.bindings = graphs.Bound()
 		graphs.applyTo(&l.settings.Options)
 	}
-	return nil
+	return top.eachKey(l.noteContent)
 }
 
 func readFlag(f *pflag.Flag, n node) error {

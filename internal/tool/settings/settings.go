@@ -36,11 +36,13 @@ type Loader struct {
 	settings Settings
 	config   string
 	calls    bpelrun.Calls // These apply to all partners.
+	// fileContent has a text for each key of the file, by which a change shows.
+	fileContent map[string]string
 }
 
 // Define adds the flags to a command's.
 func Define(to *pflag.FlagSet) *Loader {
-	l := &Loader{flags: pflag.NewFlagSet("settings", pflag.ContinueOnError)}
+	l := &Loader{flags: pflag.NewFlagSet("settings", pflag.ContinueOnError), fileContent: map[string]string{}}
 	f := l.flags
 	s := &l.settings
 	o := &l.settings.Options
@@ -66,7 +68,7 @@ func Define(to *pflag.FlagSet) *Loader {
 	f.BoolVar(&o.Paused, "paused", false, "start without running anything, to inspect, suspend or terminate instances")
 	f.BoolVar(&s.NoAuth, "no-auth", false, "listen beyond loopback without tokens, so that whoever connects may do everything")
 	f.Var(path{&s.TLSCert}, "tls-cert", "PEM `FILE` of the server's certificate chain; turns on HTTPS")
-	f.Var(path{&s.TLSKey}, "tls-key", "PEM `FILE` of the private key for --tls-cert; a renewed certificate needs a restart")
+	f.Var(path{&s.TLSKey}, "tls-key", "PEM `FILE` of the private key for --tls-cert; SIGHUP reads both again")
 	f.Var(hosts(&o.Hosts), "allow-host", "another host `NAME` under which a server without tokens answers, or * for any; may be repeated")
 
 	f.Var(&list{}, "partner", "a partner's address, as `LINK=URL` for every process or PROCESS/LINK=URL for one; may be repeated")

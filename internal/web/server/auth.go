@@ -46,7 +46,8 @@ func (r requirement) isMetBy(caller *access.Account) bool {
 var anonymous = &access.Account{Roles: access.Roles()}
 
 func (s *server) authenticate(c *call, r *route) (*access.Account, error) {
-	if len(s.Accounts) == 0 {
+	accounts := s.Accounts()
+	if len(accounts) == 0 {
 		return anonymous, nil
 	}
 	header := c.r.Header.Get("Authorization")
@@ -54,7 +55,7 @@ func (s *server) authenticate(c *call, r *route) (*access.Account, error) {
 	if scheme, rest, _ := strings.Cut(header, " "); strings.EqualFold(scheme, "Bearer") {
 		secret = strings.TrimSpace(rest)
 	}
-	found := s.Accounts.Find(secret)
+	found := accounts.Find(secret)
 	if found != nil && (!basic || name == found.Name) {
 		return found, nil
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/bpelrun/bpelrun/internal/report/telemetry"
 	"github.com/bpelrun/bpelrun/internal/web/access"
 	"github.com/bpelrun/bpelrun/internal/web/api"
+	"github.com/bpelrun/bpelrun/internal/web/outbound"
 	"github.com/bpelrun/bpelrun/internal/web/server"
 	"github.com/bpelrun/bpelrun/internal/web/soap"
 	"github.com/bpelrun/bpelrun/store"
@@ -62,7 +63,7 @@ func openDesk(t *testing.T, config engine.Config, o server.Options) *desk {
 
 func openEngine(t *testing.T, config engine.Config, o server.Options) (*engine.Engine, http.Handler) {
 	t.Helper()
-	client := soap.NewClient(soap.ClientOptions{})
+	client := outbound.NewClient(outbound.Options{Protocol: soap.WriteCall})
 	config.Store, config.Metrics = o.Store, telemetry.NewMetrics()
 	if config.Calling.Remote == nil {
 		config.Calling.Remote = client.Call
@@ -91,11 +92,11 @@ func token(name, roles string, groups ...string) access.Token {
 	return token
 }
 
-func accounts(t *testing.T, tokens ...access.Token) access.Accounts {
+func accounts(t *testing.T, tokens ...access.Token) func() access.Accounts {
 	t.Helper()
 	accounts, err := access.NewAccounts(tokens)
 	must(t, err)
-	return accounts
+	return func() access.Accounts { return accounts }
 }
 
 // as returns the desk as the holder of a token sees it.

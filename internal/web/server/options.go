@@ -23,8 +23,8 @@ type Options struct {
 	Dialect string
 	Logger  *slog.Logger
 	Tracer  *telemetry.Tracer
-	// Accounts say who may do what. Without any, every caller may do everything.
-	Accounts access.Accounts
+	// Accounts returns who may do what now. If it is nil or returns none, every caller may do everything.
+	Accounts func() access.Accounts
 	// Hosts are the names by which a server without tokens may be called, besides localhost, IP addresses and the
 	// host of BaseURL. "*" is any.
 	Hosts   []string
@@ -41,6 +41,9 @@ type Options struct {
 
 func (o Options) withDefaults() Options {
 	o.Logger = cmp.Or(o.Logger, slog.New(slog.DiscardHandler))
+	if o.Accounts == nil {
+		o.Accounts = func() access.Accounts { return nil }
+	}
 	o.MessageBytes = cmp.Or(o.MessageBytes, DefaultMessageBytes)
 	o.UploadBytes = cmp.Or(o.UploadBytes, DefaultUploadBytes)
 	o.Transfer = cmp.Or(o.Transfer, DefaultTransfer)

@@ -80,7 +80,7 @@ func (s *server) adapt(path string, h handler) http.HandlerFunc {
 		maps.Copy(w.Header(), securityHeaders)
 		c.pattern = path
 		defer c.reserved.Release()
-		err := s.guard.admit(r)
+		err := s.guard.admit(r, len(s.Accounts()) > 0)
 		if err == nil {
 			err = h(c)
 		}

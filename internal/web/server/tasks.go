@@ -64,7 +64,7 @@ func (s *server) act(verb commands.TaskVerb) handler {
 		}
 		action := commands.TaskAction{Verb: verb, By: c.worker(), User: user, To: q.Get("to"), Reason: q.Get("reason")}
 		if action.By != nil {
-			action.GroupsOf = s.Accounts.GroupsOf
+			action.GroupsOf = s.Accounts().GroupsOf
 		}
 		output, err := s.readContent(c)
 		if err != nil {

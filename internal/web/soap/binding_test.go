@@ -1,7 +1,6 @@
 package soap
 
 import (
-	"net/http"
 	"regexp"
 	"strings"
 	"testing"
@@ -10,7 +9,7 @@ import (
 func TestUnsupportedBindingsAreNotCalled(t *testing.T) {
 	encoded := strings.Replace(boundWSDL(t, "rpc", bindingNamespace), `do-echo"/>`, `do-echo"/><input><s:body use="encoded"/></input>`, 1)
 	for wsdl, name := range map[string]string{encoded: "rpc/encoded", boundWSDL(t, "", "http://schemas.xmlsoap.org/wsdl/http/"): "HTTP binding"} {
-		_, err := newPost(newRequest(t, compileEcho(t, wsdl), "echo", "http://127.0.0.1/"), http.Header{})
+		_, err := written(newRequest(t, compileEcho(t, wsdl), "echo", "http://127.0.0.1/"))
 		if err == nil || !strings.Contains(err.Error(), name) {
 			t.Errorf("got %v, want %s", err, name)
 		}
@@ -23,9 +22,10 @@ func TestInvokedPortChoosesTheBinding(t *testing.T) {
 	r := newRequest(t, compileEcho(t, both), "echo", "http://127.0.0.1/old")
 	for i, want := range []*version{soap11, soap12} {
 		r.Link.PartnerRole.Port = r.Link.PartnerRole.Ports()[i]
-		p, err := newPost(r, http.Header{})
+		p, err := written(r)
 		must(t, err)
-		if got := p.header.Get("Content-Type"); p.binding.version() != want {
+		got := p.Header.Get("Content-Type")
+		if e, _ := open(p.Body, ""); e.version != want {
 			t.Errorf("port %s is called with %s", r.Link.PartnerRole.Port.Name, got)
 		}
 	}
@@ -33,12 +33,12 @@ func TestInvokedPortChoosesTheBinding(t *testing.T) {
 
 func TestBindingWithoutAService(t *testing.T) {
 	v := compileEcho(t, regexp.MustCompile("<service.*").ReplaceAllString(boundWSDL(t, "rpc", binding12Namespace), ""))
-	p, err := newPost(newRequest(t, v, "echo", "http://127.0.0.1/"), http.Header{})
+	p, err := written(newRequest(t, v, "echo", "http://127.0.0.1/"))
 	must(t, err)
-	if got := string(p.body); !strings.Contains(got, namespace12) || !strings.Contains(got, "<echo><body><") {
+	if got := string(p.Body); !strings.Contains(got, namespace12) || !strings.Contains(got, "<echo><body><") {
 		t.Errorf("the call is %s", got)
 	}
-	if got := texts(readEcho(t, v, p.body).Body); got != "hi" {
+	if got := texts(readEcho(t, v, p.Body).Body); got != "hi" {
 		t.Errorf("it reads as %q", got)
 	}
 	document, err := Service{Endpoints: v.Endpoints}.Publish("http://127.0.0.1/here").Document("")

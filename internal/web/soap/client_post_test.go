@@ -16,6 +16,7 @@ import (
 	"go.opentelemetry.io/otel/sdk/trace/tracetest"
 
 	"github.com/bpelrun/bpelrun/internal/report/telemetry"
+	"github.com/bpelrun/bpelrun/internal/web/outbound"
 )
 
 // mirror redirects to the query's "to", and otherwise replies with what it was sent.
@@ -47,7 +48,7 @@ func TestHeadersAreReadForEachAttempt(t *testing.T) {
 		{nil, errors.New("no such file"), "retry", "reading its headers: no such file"},
 	} {
 		r.Header = func() (http.Header, error) { return c.header, c.err }
-		wantOutcome(t, attempt(t, NewClient(ClientOptions{}), r), c.start, c.within)
+		wantOutcome(t, attempt(t, outbound.NewClient(outbound.Options{Protocol: WriteCall}), r), c.start, c.within)
 	}
 }
 
@@ -73,20 +74,20 @@ func TestRedirects(t *testing.T) {
 			r := newRequest(t, v, "echo", via(strings.Replace(partner, "//", "//clerk:secret@", 1), c.to))
 			r.Header = func() (http.Header, error) { return http.Header{"X-Key": {"k"}}, nil }
 			r.Allowed = func(u *url.URL) bool { return "http://"+u.Host != forbidden }
-			wantOutcome(t, attempt(t, NewClient(ClientOptions{}), r), c.start, c.within)
+			wantOutcome(t, attempt(t, outbound.NewClient(outbound.Options{Protocol: WriteCall}), r), c.start, c.within)
 		})
 	}
 	secure := httptest.NewTLSServer(http.HandlerFunc(mirror))
 	defer secure.Close()
-	client := NewClient(ClientOptions{})
+	client := outbound.NewClient(outbound.Options{Protocol: WriteCall})
 	r := newRequest(t, v, "echo", via(secure.URL, forbidden))
-	client.transport, r.Allowed = secure.Client().Transport.(*http.Transport), func(*url.URL) bool { return true }
+	r.Transport, r.Allowed = secure.Client().Transport, func(*url.URL) bool { return true }
 	wantOutcome(t, attempt(t, client, r), "permanent", "from https to http")
 }
 
 func TestEachAttemptIsASpan(t *testing.T) {
 	spans := tracetest.NewSpanRecorder()
-	client := NewClient(ClientOptions{Tracer: telemetry.NewTracer(sdk.NewTracerProvider(sdk.WithSpanProcessor(spans)))})
+	client := outbound.NewClient(outbound.Options{Protocol: WriteCall, Tracer: telemetry.NewTracer(sdk.NewTracerProvider(sdk.WithSpanProcessor(spans)))})
 	r := newRequest(t, compileEcho(t, deskFile(t, "desk.wsdl")), "echo", serve(t, mirror))
 	const trace = "00-0123456789abcdef0123456789abcdef-"
 	r.Trace = trace + "0123456789abcdef-01"
@@ -110,7 +111,7 @@ func TestOneAttemptIsOneRequestOnAWarmConnection(t *testing.T) {
 		}
 		mirror(w, r)
 	}))
-	client := NewClient(ClientOptions{})
+	client := outbound.NewClient(outbound.Options{Protocol: WriteCall})
 	wantOutcome(t, attempt(t, client, r), "reply", "POST")
 	wantOutcome(t, attempt(t, client, r), "retry", "")
 	if requests.Load() != 2 {

@@ -13,6 +13,8 @@ import (
 	"github.com/bpelrun/bpelrun/internal/kernel/message"
 	"github.com/bpelrun/bpelrun/internal/lang/outline"
 	"github.com/bpelrun/bpelrun/internal/partner"
+	"github.com/bpelrun/bpelrun/internal/partner/httpurl"
+	"github.com/bpelrun/bpelrun/internal/web/outbound"
 	"github.com/bpelrun/bpelrun/internal/xml/xmltree"
 )
 
@@ -33,10 +35,10 @@ func newRequest(t *testing.T, v *outline.Process, operation, address string) *pa
 // call calls an operation of Echo's port type, and describes the outcome.
 func call(t *testing.T, v *outline.Process, operation, address string) string {
 	t.Helper()
-	return attempt(t, NewClient(ClientOptions{MaxAnswer: testMaxAnswer}), newRequest(t, v, operation, address))
+	return attempt(t, outbound.NewClient(outbound.Options{Protocol: WriteCall, MaxAnswer: testMaxAnswer}), newRequest(t, v, operation, address))
 }
 
-func attempt(t *testing.T, client *Client, r *partner.Request) (outcome string) {
+func attempt(t *testing.T, client *outbound.Client, r *partner.Request) (outcome string) {
 	defer client.Close()
 	client.Call(t.Context(), r, func(a message.Answer, err error) {
 		failed, judged := errors.AsType[*partner.Error](err)
@@ -179,6 +181,16 @@ func TestTimeoutCoversTheWholeAnswer(t *testing.T) {
 			<-r.Context().Done()
 		})))
 		r.Timeout = 30 * time.Millisecond
-		wantOutcome(t, attempt(t, NewClient(ClientOptions{}), r), "retry: http", "no answer within 30ms (Calls.Timeout)")
+		wantOutcome(t, attempt(t, outbound.NewClient(outbound.Options{Protocol: WriteCall}), r), "retry: http", "no answer within 30ms (Calls.Timeout)")
 	}
+}
+
+// written returns the message of a call.
+func written(r *partner.Request) (*outbound.Message, error) {
+	m := &outbound.Message{To: httpurl.Parse(r.Address), Header: http.Header{}}
+	return m, WriteCall(r, m)
+}
+
+func answered(status int, body []byte) *outbound.Response {
+	return &outbound.Response{Code: status, Body: body, Admit: anyMemory{}.AdmitAnswer}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/bpelrun/bpelrun/internal/kernel/message"
 	"github.com/bpelrun/bpelrun/internal/lang/outline"
+	"github.com/bpelrun/bpelrun/internal/web/outbound"
 	"github.com/bpelrun/bpelrun/internal/xml/xmltree"
 )
 
@@ -63,24 +64,24 @@ func TestOnlyNamedHeadersAreKept(t *testing.T) {
 func TestSessionTravelsWithACallAndItsReply(t *testing.T) {
 	v := compileEcho(t, deskFile(t, "desk.wsdl"))
 	headers := message.Headers{Session: "yours", CallbackSession: "mine", CallbackAddress: "http://127.0.0.1/back"}
-	sent := func(operation, key string) (*post, envelope) {
+	sent := func(operation, key string) (*outbound.Message, envelope) {
 		r := newRequest(t, v, operation, withCredentials("http://127.0.0.1"))
 		r.Body = r.Body[:len(r.Operation.Input.Parts)].WithHeaders(headers)
 		r.IdempotencyKey = key
-		p, err := newPost(r, http.Header{})
+		p, err := written(r)
 		must(t, err)
-		e, _ := open(p.body, "")
+		e, _ := open(p.Body, "")
 		return p, e
 	}
 	p, e := sent("echo", "key-1")
 	for _, space := range sessionSpaces {
 		callback := e.header("callback", []string{space})
 		if textOf(e.header("session", []string{space})) != "yours" || textOf(xmltree.Child(callback, xml.Name{Space: space, Local: "session"})) != "mine" {
-			t.Errorf("no session of %s in %s", space, p.body)
+			t.Errorf("no session of %s in %s", space, p.Body)
 		}
 	}
 	if textOf(e.header("To", addressingSpaces)) != "http://127.0.0.1/" || addressIn(e.header("ReplyTo", addressingSpaces)) != "" {
-		t.Errorf("wrong addresses in %s", p.body)
+		t.Errorf("wrong addresses in %s", p.Body)
 	}
 	_, again := sent("echo", "key-1")
 	_, oneWay := sent("ping", "key-2")
@@ -88,9 +89,9 @@ func TestSessionTravelsWithACallAndItsReply(t *testing.T) {
 		t.Errorf("got %s, then %s", again.print(), oneWay.print())
 	}
 
-	request := readEcho(t, v, p.body)
+	request := readEcho(t, v, p.Body)
 	reply := request.Reply(message.Body{leaf("urn:desk", "said", "")}.WithHeaders(request.Body.Headers()))
-	answer, err := readAnswer(newRequest(t, v, "echo", ""), p.binding, "", &http.Response{StatusCode: reply.Status}, reply.Data)
+	answer, err := p.Read(answered(reply.Status, reply.Data))
 	if err != nil || ends(answer.Body.Headers()) != ends(headers) {
 		t.Errorf("got %v, %v from %s", answer.Body.Headers(), err, reply.Data)
 	}
@@ -98,8 +99,8 @@ func TestSessionTravelsWithACallAndItsReply(t *testing.T) {
 
 func TestMandatoryHeaderInAnAnswer(t *testing.T) {
 	r := newRequest(t, compileEcho(t, deskFile(t, "desk.wsdl")), "echo", "")
-	_, err := readAnswer(r, defaultBinding(r.Link.PartnerRole.PortType, r.Operation.WSDL), "", &http.Response{StatusCode: http.StatusOK},
-		withHeader(`<d:terms e:mustUnderstand="1"/>`, "<d:said/>"))
+	_, err := readAnswer(r, defaultBinding(r.Link.PartnerRole.PortType, r.Operation.WSDL),
+		answered(http.StatusOK, withHeader(`<d:terms e:mustUnderstand="1"/>`, "<d:said/>")))
 	if err == nil || !strings.Contains(err.Error(), "{urn:desk}terms is marked mustUnderstand") {
 		t.Errorf("got %v", err)
 	}

@@ -111,9 +111,9 @@ func TestTheActionOfACall(t *testing.T) {
 	} {
 		r := newRequest(t, compileEcho(t, c.wsdl), "echo", "http://127.0.0.1/")
 		r.SupplyAction = true
-		p, err := newPost(r, http.Header{})
+		p, err := written(r)
 		must(t, err)
-		if got := p.header.Get("Soapaction"); got != c.want {
+		if got := p.Header.Get("Soapaction"); got != c.want {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
 		}
 	}
@@ -164,14 +164,14 @@ func TestACallAndItsAnswerHaveNoLargeReferenceParameters(t *testing.T) {
 	replyTo := reference("ReplyTo", addressingNamespace, `<w:ReferenceParameters><a>`+strings.Repeat("x", maxEchoed)+`</a></w:ReferenceParameters>`)
 	answer := withHeader(replyTo, "<d:said/>")
 	r := newRequest(t, compileEcho(t, deskFile(t, "desk.wsdl")), "echo", "http://127.0.0.1/")
-	p, err := newPost(r, http.Header{})
+	p, err := written(r)
 	must(t, err)
-	if _, err := readAnswer(r, p.binding, r.Address, &http.Response{StatusCode: http.StatusOK}, answer); !errors.Is(err, errLargeParameters) {
+	if _, err := p.Read(answered(http.StatusOK, answer)); !errors.Is(err, errLargeParameters) {
 		t.Errorf("the answer: got %v", err)
 	}
 	e, _ := open(answer, "")
 	r.Body = r.Body.WithHeaders(message.Headers{Parameters: parametersOf(e.headers[0])})
-	if _, err := newPost(r, http.Header{}); !errors.Is(err, errLargeParameters) {
+	if _, err := written(r); !errors.Is(err, errLargeParameters) {
 		t.Errorf("the call: got %v", err)
 	}
 }

@@ -1,0 +1,128 @@
+// Package outbound carries calls to partners over HTTP: connections, credentials, redirects, limits and what a status means.
+// A Protocol says what is sent, and reads what comes back.
+package outbound
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"net/http"
+	"time"
+
+	"github.com/bpelrun/bpelrun/internal/kernel/message"
+	"github.com/bpelrun/bpelrun/internal/limit/memory"
+	"github.com/bpelrun/bpelrun/internal/option"
+	"github.com/bpelrun/bpelrun/internal/partner"
+	"github.com/bpelrun/bpelrun/internal/report/telemetry"
+)
+
+const (
+	defaultTimeout   = 2 * time.Minute
+	defaultMaxAnswer = 16 << 20
+	maxConnections   = 256 // to one host
+)
+
+// Options are a client's settings.
+type Options struct {
+	MaxAnswer int64 // in bytes, unpacked; the default is 16 MiB
+	Tracer    *telemetry.Tracer
+	// Protocol is for the operations that have XML types. Any other is sent its JSON as it is.
+	Protocol Protocol
+}
+
+// Client calls partners over HTTP.
+type Client struct {
+	options Options
+	// Not an http.Client, which turns a redirected POST into a GET, hands other hosts all but a few well-known headers,
+	// and puts whole URLs into its errors.
+	transport *http.Transport
+}
+
+// NewClient returns a client with connections of its own.
+func NewClient(o Options) *Client {
+	o.MaxAnswer = min(cmp.Or(o.MaxAnswer, defaultMaxAnswer), math.MaxInt64-1)
+	return &Client{o, &http.Transport{
+		Proxy:           http.ProxyFromEnvironment,
+		MaxConnsPerHost: maxConnections, MaxIdleConnsPerHost: maxConnections,
+		IdleConnTimeout: 30 * time.Second, TLSHandshakeTimeout: 10 * time.Second,
+	}}
+}
+
+// Close closes the connections that are idle.
+func (c *Client) Close() { c.transport.CloseIdleConnections() }
+
+// Call is a partner.Func. It makes one attempt.
+func (c *Client) Call(ctx context.Context, r *partner.Request, done func(message.Answer, error)) {
+	header := http.Header{}
+	end := c.options.Tracer.Call(r.Trace, r.Link.Name+"/"+r.Operation.Name, r.Instance, header)
+	answer, err := c.call(ctx, r, header)
+	if answer.Fault != nil {
+		end(errors.New(answer.Fault.Name)) // The fault's text and data are the process's, not the collector's.
+	} else {
+		end(err)
+	}
+	done(answer, err)
+}
+
+func (c *Client) call(ctx context.Context, r *partner.Request, header http.Header) (message.Answer, error) {
+	p, err := c.newRequest(r, header)
+	if failure, isJudged := errors.AsType[*partner.Error](err); isJudged {
+		failure.Unprepared = true
+	}
+	if err != nil {
+		return message.Answer{}, err
+	}
+	r.Memory.Printed(len(p.Body))
+	timeout := cmp.Or(r.Timeout, defaultTimeout)
+	attempt, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	answer, err := c.exchange(attempt, r, p)
+	if _, judged := errors.AsType[*partner.Error](err); err == nil || judged {
+		return answer, err
+	}
+	switch {
+	case attempt.Err() != nil && ctx.Err() == nil && timeout == r.Link.Timeout:
+		err = fmt.Errorf("no answer within %v, which its .endpoint file sets", timeout)
+	case attempt.Err() != nil && ctx.Err() == nil:
+		err = fmt.Errorf("no answer within %v (%s)", timeout, option.CallTimeout)
+	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
+		err = errors.New("the connection closed before the answer was complete")
+	}
+	return message.Answer{}, fmt.Errorf("%s: %w", Redacted(p.To), err)
+}
+
+// exchange returns a partner.Error for what the partner said, and any other error for what the connection did.
+func (c *Client) exchange(ctx context.Context, r *partner.Request, p *request) (message.Answer, error) {
+	response, err := p.send(ctx, cmp.Or[http.RoundTripper](r.Transport, c.transport))
+	if err != nil {
+		return message.Answer{}, err
+	}
+	defer response.Body.Close()
+	limit := c.options.MaxAnswer
+	text := r.Memory.Texts().Nothing()
+	defer text.Release()
+	answer := &Response{Code: response.StatusCode, Header: response.Header, Address: Redacted(p.To)}
+	answer.Admit = func(text []byte, isXML bool) error {
+		err := r.Memory.AdmitAnswer(text, isXML)
+		if errors.Is(err, memory.ErrTooLarge) {
+			return Permanent("the answer of %s is refused: %w", answer.Address, err)
+		}
+		return err
+	}
+	answer.Body, err = memory.Read(response.Body, response.ContentLength, limit, func(bytes int) error { return text.Grow(ctx, bytes) })
+	tooLarge := errors.Is(err, memory.ErrTooLong)
+	switch {
+	case answer.Succeeded() && r.Operation.OneWay:
+		return message.Answer{}, nil
+	case err != nil && !tooLarge:
+		return message.Answer{}, err
+	case tooLarge && answer.Succeeded():
+		return message.Answer{}, Permanent("%s answered with more than %d bytes; raise %s", answer.Address, limit, option.MaxMessage)
+	case tooLarge:
+		return message.Answer{}, answer.StatusError(" with more bytes than " + option.MaxMessage.String() + " allows")
+	}
+	return p.Read(answer)
+}
