@@ -53,6 +53,9 @@ func (o Options) check() error {
 		if min(calls.Timeout, calls.Pause) < 0 || calls.Attempts < 0 {
 			return fmt.Errorf("the time-out, attempts and pause of %s must not be negative", cmp.Or(key, "calls"))
 		}
+		if err := partner.CheckSecurity(calls); err != nil {
+			return fmt.Errorf("%s: %w", cmp.Or(key, "calls"), err)
+		}
 	}
 	for _, host := range o.PartnerHosts {
 		if host == "" || strings.ContainsAny(host, "/ @") {

@@ -96,6 +96,12 @@ type ProcessSettings = catalog.ProcessSettings
 // Calls says how a partner is called. A call that has failed at every attempt becomes an [Incident].
 type Calls = partner.Calls
 
+// OAuth2 gets a partner's access tokens from a TokenURL, with a ClientID and a ClientSecret, for some Scopes and an Audience.
+type OAuth2 = partner.OAuth2
+
+// UsernameToken is the WS-Security header of the calls to a partner: a User and a Password, with a Digest or a Timestamp if wanted.
+type UsernameToken = partner.UsernameToken
+
 // User is a person whom an assignment expression or a mail can name.
 type User = host.User
 

@@ -42,7 +42,9 @@ func (tx *Transaction) newAttempt(call *kernel.Call) *attempt {
 		Instance: tx.id.String(), IdempotencyKey: tx.idempotencyKey(call),
 		Timeout: settings.Timeout, Header: settings.Header, Allowed: links.Allows, Trace: call.Trace, Memory: a,
 		SupplyAction: !origin.HasFirstEdition(),
+		OAuth2:       settings.OAuth2, UsernameToken: settings.UsernameToken, MTOM: settings.MTOM, Gzip: settings.Gzip,
 	}
+	a.request.Connection, a.request.ConnectionElsewhere = links.Connections(settings)
 	if err := a.findPartner(tx, call, links); err != nil {
 		a.partner = func(_ context.Context, _ *partner.Request, done func(message.Answer, error)) {
 			done(message.Answer{}, unreachable{partner.Permanent(err)})
@@ -79,7 +81,7 @@ func (a *attempt) findPartner(tx *Transaction, call *kernel.Call, links addresse
 			return err
 		}
 		if !getsCredentials {
-			a.request.Header = nil
+			a.request.DropCredentials()
 		}
 	}
 	a.partner, err = links.Caller(address)

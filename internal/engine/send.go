@@ -34,7 +34,7 @@ type Submission struct {
 	Memory         *memory.Reservation
 	IdempotencyKey string
 	User           string // who sends it, if that is known
-	Trace          string // a W3C traceparent, or empty
+	Trace          string // a trace context as package telemetry writes it, or empty
 }
 
 // Outcome is the Receipt of a one-way message, or the Answer to a request.

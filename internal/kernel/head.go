@@ -36,7 +36,7 @@ type Head struct {
 	Suspended bool   `cbor:"12,keyasint,omitempty"` // no frame takes a turn and no timer fires
 	Incidents int    `cbor:"13,keyasint,omitempty"` // how many are open
 	Pruned    uint64 `cbor:"14,keyasint,omitempty"` // how many of the oldest events are no longer stored
-	Trace     string `cbor:"15,keyasint,omitempty"` // the W3C traceparent of the latest message that had one
+	Trace     string `cbor:"15,keyasint,omitempty"` // the W3C traceparent and tracestate of the latest message that had one
 
 	Leases map[store.Node]Instant `cbor:"16,keyasint,omitempty"` // until when each cluster node has its calls to itself
 	Depth  int                    `cbor:"17,keyasint,omitempty"` // how many instances it is nested in

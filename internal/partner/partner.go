@@ -3,6 +3,8 @@ package partner
 
 import (
 	"context"
+	"crypto/tls"
+	"crypto/x509"
 	"net/http"
 	"net/url"
 	"time"
@@ -32,11 +34,15 @@ type Request struct {
 	SupplyAction bool
 	// Header may be nil. It gives credentials, so its result is neither stored nor logged.
 	Header func() (http.Header, error)
-	// Transport, unless it is nil, takes the place of the connections that all partners share.
-	Transport http.RoundTripper
+	// OAuth2 and UsernameToken are further credentials, and may be nil too.
+	OAuth2        *OAuth2
+	UsernameToken *UsernameToken
+	// Connection leads to the server of Address. ConnectionElsewhere leads to any other, and has no credentials of the partner.
+	Connection, ConnectionElsewhere Connection
+	MTOM, Gzip                      bool // as in Calls
 	// Allowed tells whether a redirect may lead to a URL.
 	Allowed func(*url.URL) bool
-	Trace   string // a W3C traceparent, or empty
+	Trace   string // a trace context as package telemetry writes it, or empty
 	Memory  Memory
 }
 
@@ -74,4 +80,17 @@ type Calls struct {
 	Pause    time.Duration // before the second attempt, and doubling up to 5 minutes; the default is 1 second
 	// Header gives a URL's credentials and other headers, anew for each attempt. They are neither stored nor logged.
 	Header func() (http.Header, error)
+	// OAuth2 and UsernameToken are credentials too. A key that sets one of the three takes none of them from a wider key.
+	OAuth2        *OAuth2
+	UsernameToken *UsernameToken // It is for SOAP only.
+
+	Certificate *tls.Certificate // the client's, for mutual TLS
+	CA          *x509.CertPool   // the authorities that are trusted instead of the system's
+	Proxy       *url.URL         // the default comes from HTTPS_PROXY, HTTP_PROXY and NO_PROXY
+	// Client sends the requests, in place of Certificate, CA and Proxy. Its CheckRedirect is not used. One that is set for
+	// a single partner is used only for that partner's own server, since it may hold credentials.
+	Client *http.Client
+
+	MTOM bool // SOAP requests are sent as MTOM.
+	Gzip bool // Requests are compressed.
 }

@@ -190,14 +190,20 @@ func (l Links) Calls(link *outline.Link) partner.Calls {
 	calls := partner.Calls{Timeout: 2 * time.Minute, Attempts: 5, Pause: time.Second}
 	keys := l.keys(link)
 	for _, narrower := range [...]partner.Calls{set[""], {Timeout: link.Timeout}, set[keys[2]], set[keys[1]], set[keys[0]]} {
-		calls.Timeout = cmp.Or(narrower.Timeout, calls.Timeout)
-		calls.Attempts = cmp.Or(narrower.Attempts, calls.Attempts)
-		calls.Pause = cmp.Or(narrower.Pause, calls.Pause)
-		if narrower.Header != nil {
-			calls.Header = narrower.Header
-		}
+		calls = partner.Override(calls, narrower)
 	}
 	return calls
+}
+
+// Connections returns how a link with some settings reaches its own server, and how any other. The client of a single
+// partner may hold credentials, so other servers get the one for all partners.
+func (l Links) Connections(calls partner.Calls) (own, elsewhere partner.Connection) {
+	own = partner.Connection{Client: calls.Client, Certificate: calls.Certificate, CA: calls.CA, Proxy: calls.Proxy}
+	elsewhere = partner.Connection{CA: calls.CA, Proxy: calls.Proxy}
+	if calls.Client != nil {
+		elsewhere.Client = l.book.Calls[""].Client
+	}
+	return own, elsewhere
 }
 
 // Caller returns what carries out a call to an address that is not local.

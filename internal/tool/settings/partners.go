@@ -31,7 +31,7 @@ func addAddresses(addresses map[string]string, values []string) error {
 }
 
 func partnerReaders(address *string, calls *bpelrun.Calls, h headers) readers {
-	return readers{
+	known := readers{
 		"address":  scalar(parsed(address, parseAddress).Set),
 		"timeout":  scalar(parsed(&calls.Timeout, ParseDuration).Set),
 		"attempts": scalar(parsed(&calls.Attempts, parseCount).Set),
@@ -40,6 +40,8 @@ func partnerReaders(address *string, calls *bpelrun.Calls, h headers) readers {
 		"basic":    h.readBasic,
 		"headers":  func(n node) error { return n.eachKey(h.readHeader) },
 	}
+	maps.Copy(known, securityReaders(calls))
+	return known
 }
 
 func (l *Loader) readPartner(link, n node, own readers) error {
@@ -55,6 +57,9 @@ func (l *Loader) readPartner(link, n node, own readers) error {
 	known := partnerReaders(&address, &calls, h)
 	maps.Copy(known, own)
 	err := n.fields(known)
+	if err == nil && calls.OAuth2 != nil && h["Authorization"] != nil {
+		err = link.errorf("sets the header Authorization twice; keep either oauth2 or the other")
+	}
 	if len(h) > 0 {
 		calls.Header = h.current
 	}

@@ -10,6 +10,7 @@ import (
 	"io"
 	"math"
 	"net/http"
+	"sync"
 	"time"
 
 	"github.com/bpelrun/bpelrun/internal/kernel/message"
@@ -17,6 +18,7 @@ import (
 	"github.com/bpelrun/bpelrun/internal/option"
 	"github.com/bpelrun/bpelrun/internal/partner"
 	"github.com/bpelrun/bpelrun/internal/report/telemetry"
+	"github.com/bpelrun/bpelrun/internal/web/compression"
 )
 
 const (
@@ -38,21 +40,22 @@ type Client struct {
 	options Options
 	// Not an http.Client, which turns a redirected POST into a GET, hands other hosts all but a few well-known headers,
 	// and puts whole URLs into its errors.
-	transport *http.Transport
+	connections connections
+	tokens      sync.Map // It maps a *partner.OAuth2 to its *tokenCache.
 }
 
 // NewClient returns a client with connections of its own.
 func NewClient(o Options) *Client {
 	o.MaxAnswer = min(cmp.Or(o.MaxAnswer, defaultMaxAnswer), math.MaxInt64-1)
-	return &Client{o, &http.Transport{
-		Proxy:           http.ProxyFromEnvironment,
-		MaxConnsPerHost: maxConnections, MaxIdleConnsPerHost: maxConnections,
-		IdleConnTimeout: 30 * time.Second, TLSHandshakeTimeout: 10 * time.Second,
-	}}
+	return &Client{options: o}
 }
 
-// Close closes the connections that are idle.
-func (c *Client) Close() { c.transport.CloseIdleConnections() }
+// Close lets go of the connections and access tokens, which is also due when the settings are replaced. Calls that have
+// begun go on, and later ones get new connections and tokens.
+func (c *Client) Close() {
+	c.connections.close()
+	c.tokens.Clear()
+}
 
 // Call is a partner.Func. It makes one attempt.
 func (c *Client) Call(ctx context.Context, r *partner.Request, done func(message.Answer, error)) {
@@ -94,9 +97,16 @@ func (c *Client) call(ctx context.Context, r *partner.Request, header http.Heade
 	return message.Answer{}, fmt.Errorf("%s: %w", Redacted(p.To), err)
 }
 
+func (c *Client) send(ctx context.Context, r *partner.Request, p *request) (*http.Response, error) {
+	if r.OAuth2 != nil {
+		return c.sendWithToken(ctx, r, p)
+	}
+	return p.send(ctx, &c.connections)
+}
+
 // exchange returns a partner.Error for what the partner said, and any other error for what the connection did.
 func (c *Client) exchange(ctx context.Context, r *partner.Request, p *request) (message.Answer, error) {
-	response, err := p.send(ctx, cmp.Or[http.RoundTripper](r.Transport, c.transport))
+	response, err := c.send(ctx, r, p)
 	if err != nil {
 		return message.Answer{}, err
 	}
@@ -112,7 +122,12 @@ func (c *Client) exchange(ctx context.Context, r *partner.Request, p *request) (
 		}
 		return err
 	}
-	answer.Body, err = memory.Read(response.Body, response.ContentLength, limit, func(bytes int) error { return text.Grow(ctx, bytes) })
+	answer.Limit = limit
+	answer.Reserve = func(bytes int) error { return text.Grow(ctx, bytes) }
+	body, length, err := compression.Open(response.Body, response.ContentLength, response.Header)
+	if err == nil {
+		answer.Body, err = memory.Read(body, length, limit, answer.Reserve)
+	}
 	tooLarge := errors.Is(err, memory.ErrTooLong)
 	switch {
 	case answer.Succeeded() && r.Operation.OneWay:

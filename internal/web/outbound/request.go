@@ -14,6 +14,7 @@ import (
 	"github.com/bpelrun/bpelrun/internal/option"
 	"github.com/bpelrun/bpelrun/internal/partner"
 	"github.com/bpelrun/bpelrun/internal/partner/httpurl"
+	"github.com/bpelrun/bpelrun/internal/web/compression"
 )
 
 const maxRedirects = 5
@@ -23,6 +24,8 @@ type request struct {
 	Message
 	private http.Header // It is for the partner's own address only, and overrides Header.
 	allowed func(*url.URL) bool
+	// A redirect to another server puts connectionElsewhere in the place of connection.
+	connection, connectionElsewhere partner.Connection
 }
 
 func (c *Client) newRequest(r *partner.Request, header http.Header) (*request, error) {
@@ -37,11 +40,18 @@ func (c *Client) newRequest(r *partner.Request, header http.Header) (*request, e
 	header.Set("Idempotency-Key", r.IdempotencyKey)
 	header.Set("User-Agent", "bpelrun")
 	p := &request{Message: Message{Method: http.MethodPost, To: to, Header: header}, private: private, allowed: r.Allowed}
+	p.connection, p.connectionElsewhere = r.Connection, r.ConnectionElsewhere
 	write := c.options.Protocol
 	if r.Operation.Input.Plain != nil {
 		write = plainJSON
 	}
-	return p, write(r, &p.Message)
+	if err := write(r, &p.Message); err != nil {
+		return nil, err
+	}
+	if r.Gzip && len(p.Body) > 0 {
+		p.Body = compression.Compress(p.Body, p.Header)
+	}
+	return p, nil
 }
 
 // privateHeader returns the credentials in the address and the headers that are set for the partner.
@@ -72,10 +82,10 @@ func privateHeader(r *partner.Request, user *url.Userinfo) (http.Header, error) 
 
 // send returns the first response that is no redirect, and leaves p.To at where that came from. 303 counts as none: it
 // says that the request has been carried out, so it must not be posted again.
-func (p *request) send(ctx context.Context, transport http.RoundTripper) (*http.Response, error) {
+func (p *request) send(ctx context.Context, over *connections) (*http.Response, error) {
 	first := p.To
 	for range maxRedirects + 1 {
-		response, err := transport.RoundTrip(p.asHTTP(ctx))
+		response, err := over.roundTrip(p.connection, p.asHTTP(ctx))
 		if err != nil {
 			return nil, err
 		}
@@ -118,9 +128,13 @@ func (p *request) follow(redirect *http.Response) error {
 		return Permanent("%s redirects from https to http, which is never followed", Redacted(p.To))
 	case p.allowed == nil || !p.allowed(next):
 		return Permanent("%s redirects to %s; to allow that, %s", Redacted(p.To), Redacted(next), option.AllowPartnerHost(next.Host))
+	case p.BodyHasCredentials && !httpurl.SameServer(p.To, next):
+		return Permanent("%s redirects to %s, which must not get the credentials in the message; if the partner has moved, change its address",
+			Redacted(p.To), Redacted(next))
 	}
 	if !httpurl.SameServer(p.To, next) {
 		p.private = nil // They are dropped for good, or the other host could choose where at the partner they are used.
+		p.connection = p.connectionElsewhere
 	}
 	p.To = next
 	return nil

@@ -19,6 +19,9 @@ type Response struct {
 	Address string
 	// Admit waits until there is memory to parse a text of the response.
 	Admit func(text []byte, isXML bool) error
+	// Limit is how many bytes the body may have once it is unpacked, and Reserve waits for the memory to unpack it.
+	Limit   int64
+	Reserve func(bytes int) error
 }
 
 // Succeeded tells whether the status is 2xx.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"io"
 	"net/http"
 	"strconv"
 	"time"
@@ -11,6 +12,7 @@ import (
 	"github.com/bpelrun/bpelrun/internal/engine/catalog"
 	"github.com/bpelrun/bpelrun/internal/limit/memory"
 	"github.com/bpelrun/bpelrun/internal/web/access"
+	"github.com/bpelrun/bpelrun/internal/web/compression"
 )
 
 // Values of Content-Type, which all responses share.
@@ -29,6 +31,7 @@ var (
 type call struct {
 	http.ResponseWriter
 	r        *http.Request
+	body     io.Reader // It is that of r, with whatever has been peeked at put back.
 	transfer time.Duration
 	unread   bool // There is a body, and it has not been read to its end.
 	status   int  // It is zero until the answer has begun.
@@ -36,6 +39,7 @@ type call struct {
 	pattern  string // The metrics count the request under this pattern.
 	action   string // It names an operator's action in the log, and is empty otherwise.
 	caller   *access.Account
+	hasLogin bool // The caller is known by a UsernameToken in the body.
 	query    query
 	services []catalog.Service // They are set if the path is that of a soap:address.
 
@@ -43,7 +47,7 @@ type call struct {
 }
 
 func newCall(w http.ResponseWriter, r *http.Request, transfer time.Duration) *call {
-	c := &call{ResponseWriter: w, r: r, transfer: transfer, unread: r.ContentLength != 0}
+	c := &call{ResponseWriter: w, r: r, body: r.Body, transfer: transfer, unread: r.ContentLength != 0}
 	if c.unread {
 		_ = c.connection().SetReadDeadline(time.Now().Add(transfer))
 	}
@@ -78,6 +82,10 @@ func (c *call) Write(data []byte) (int, error) {
 
 func (c *call) send(status int, contentType []string, data []byte) {
 	header := c.Header()
+	// Most clients accept gzip without being told to, so only one that has sent it is taken to want it.
+	if compression.IsGzip(c.r.Header) && compression.Accepted(c.r.Header) && c.caller != nil {
+		data = compression.Compress(data, header)
+	}
 	header["Content-Type"] = contentType
 	header["Content-Length"] = []string{strconv.Itoa(len(data))}
 	c.WriteHeader(status)

@@ -38,6 +38,10 @@ func (s *server) fail(c *call, err error) {
 		s.Logger.Warn("an answer was cut short", "path", c.r.URL.Path, "error", err)
 		return
 	}
+	if refusal, isSOAP := errors.AsType[soapRefusal](err); isSOAP {
+		sendSOAP(c, refusal.Response)
+		return
+	}
 	p := s.problem(c, err)
 	if p.Status == http.StatusServiceUnavailable {
 		c.Header().Set("Retry-After", "1")

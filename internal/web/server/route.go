@@ -12,6 +12,7 @@ const (
 	problemMedia = "application/problem+json"
 	soapMedia    = "text/xml"
 	soap12Media  = "application/soap+xml"
+	mtomMedia    = "multipart/related"
 	textMedia    = "text/plain"
 	svgMedia     = "image/svg+xml"
 	zipMedia     = "application/zip"

@@ -50,8 +50,9 @@ func (s *server) routes() []*route {
 		newRoute("POST "+soapPath, send, "sendSOAP", "Takes a message as SOAP 1.1 or 1.2, as does the path of the link's soap:address.",
 			custom(s.soap, ok(soapMedia), ok(soap12Media), answer{status: http.StatusAccepted},
 				answer{status: http.StatusBadRequest, media: soap12Media}, answer{http.StatusBadRequest, problemMedia, reflect.TypeFor[api.Problem]()},
-				answer{status: http.StatusInternalServerError, media: soapMedia}, answer{status: http.StatusInternalServerError, media: soap12Media}),
-			key).accepting(soapMedia, soap12Media),
+				answer{status: http.StatusInternalServerError, media: soapMedia}, answer{status: http.StatusInternalServerError, media: soap12Media},
+				ok(mtomMedia), answer{status: http.StatusBadRequest, media: mtomMedia}, answer{status: http.StatusInternalServerError, media: mtomMedia}),
+			key).accepting(soapMedia, soap12Media, mtomMedia),
 		newRoute("GET "+soapPath, send|read, "getWSDL", "The partner link's WSDL, which is also served at the path of its soap:address.", custom(s.wsdl, ok(soapMedia)),
 			text.parameter("wsdl", "Empty for the link's own WSDL, or the path of a WSDL file that it imports."), text.parameter("xsd", "The path of a schema that it imports.")),
 

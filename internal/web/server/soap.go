@@ -18,11 +18,12 @@ func (s *server) soap(c *call) error {
 	if err != nil {
 		return err
 	}
-	data, err := s.readMessage(c, true)
+	service.IsOwnPassword = func(password string) bool { return s.isOwnPassword(c, password) }
+	data, header, err := s.readEnvelope(c)
 	if err != nil {
 		return err
 	}
-	request, refusal := service.Read(data, c.r.Header)
+	request, refusal := service.Read(data, header)
 	if refusal != nil && service.ambiguity != nil {
 		return service.ambiguity
 	}
@@ -30,7 +31,7 @@ func (s *server) soap(c *call) error {
 		sendSOAP(c, request.Fault(refusal))
 		return nil
 	}
-	submission, err := service.submission(request, data, c.r.Header)
+	submission, err := service.submission(request, data, header)
 	request.Body = nil // The request may wait long for its reply.
 	if err != nil {
 		sendSOAP(c, request.Fault(soap.ClientFault(err)))
@@ -59,4 +60,10 @@ func (s *server) soap(c *call) error {
 	return nil
 }
 
-func sendSOAP(c *call, r soap.Response) { c.send(r.Status, []string{r.ContentType}, r.Data) }
+// sendSOAP answers MTOM with MTOM.
+func sendSOAP(c *call, r soap.Response) {
+	if soap.IsMTOM(c.r.Header.Get("Content-Type")) {
+		r.Data, r.ContentType = soap.Pack(r.Data, r.ContentType)
+	}
+	c.send(r.Status, []string{r.ContentType}, r.Data)
+}

@@ -1,9 +1,13 @@
 package soap
 
 import (
+	"errors"
 	"mime"
+	"time"
 
 	"github.com/bpelrun/bpelrun/internal/kernel/message"
+	"github.com/bpelrun/bpelrun/internal/limit/memory"
+	"github.com/bpelrun/bpelrun/internal/option"
 	"github.com/bpelrun/bpelrun/internal/partner"
 	"github.com/bpelrun/bpelrun/internal/web/outbound"
 	"github.com/bpelrun/bpelrun/internal/xml/xmltree"
@@ -41,17 +45,54 @@ func WriteCall(r *partner.Request, m *outbound.Message) error {
 		action = b.actionOfCall()
 	}
 	e.setAction(m.Header, action)
+	if r.UsernameToken != nil {
+		if err := e.addUsernameToken(r.UsernameToken, time.Now()); err != nil {
+			return err
+		}
+		m.BodyHasCredentials = true
+	}
 	m.Body = e.print()
+	if r.MTOM {
+		var contentType string
+		m.Body, contentType = Pack(m.Body, m.Header.Get("Content-Type"))
+		m.Header.Set("Content-Type", contentType)
+		m.Header.Set("Mime-Version", "1.0")
+	}
 	m.Read = func(response *outbound.Response) (message.Answer, error) { return readAnswer(r, b, response) }
 	return nil
 }
 
+// envelopeOf returns the text of an answer and its Content-Type, as they would be without MTOM.
+func envelopeOf(response *outbound.Response) (data []byte, contentType string, err error) {
+	contentType = response.Header.Get("Content-Type")
+	if !IsMTOM(contentType) || len(response.Body) == 0 {
+		return response.Body, contentType, nil
+	}
+	data, contentType, err = Unpack(response.Body, contentType, Allowance{
+		Limit: response.Limit, Reserve: response.Reserve, Admit: func(text []byte) error { return response.Admit(text, true) },
+	})
+	_, isMalformed := errors.AsType[PackageError](err)
+	switch {
+	case isMalformed && !response.Succeeded():
+		err = response.StatusError("")
+	case isMalformed:
+		err = outbound.Permanent("in the answer of %s, %w", response.Address, err)
+	case errors.Is(err, memory.ErrTooLong):
+		err = outbound.Permanent("%s answered with more than %d bytes, with its attachments as base64; raise %s", response.Address, response.Limit, option.MaxMessage)
+	}
+	return data, contentType, err
+}
+
 func readAnswer(r *partner.Request, b binding, response *outbound.Response) (message.Answer, error) {
-	address, data := response.Address, response.Body
+	address := response.Address
+	data, contentType, err := envelopeOf(response)
+	if err != nil {
+		return message.Answer{}, err
+	}
 	if err := response.Admit(data, true); err != nil {
 		return message.Answer{}, err
 	}
-	_, parameters, _ := mime.ParseMediaType(response.Header.Get("Content-Type"))
+	_, parameters, _ := mime.ParseMediaType(contentType)
 	e, refused := open(data, parameters["charset"])
 	fault, faulted := e.fault()
 	switch {
@@ -69,7 +110,12 @@ func readAnswer(r *partner.Request, b binding, response *outbound.Response) (mes
 		return message.Answer{}, outbound.Permanent("the answer of %s cannot be read: %s", address, refused.Reason)
 	}
 	output := b.output()
-	if unread := e.notUnderstood(func(entry *xmltree.Node) bool { return output.reads(r.Process, entry) }); unread != nil {
+	isRead := func(entry *xmltree.Node) bool {
+		// WCF and others answer a UsernameToken with a mandatory Security header that holds only a Timestamp.
+		answersToken := r.UsernameToken != nil && isSecurity(entry) && len(otherContent(entry)) == 0
+		return answersToken || output.reads(r.Process, entry)
+	}
+	if unread := e.notUnderstood(isRead); unread != nil {
 		return message.Answer{}, outbound.Permanent("in the answer of %s, %s", address, notReadBy(r.Process, unread).Reason)
 	}
 	if err := e.checkReferences(); err != nil {

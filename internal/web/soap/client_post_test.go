@@ -81,7 +81,7 @@ func TestRedirects(t *testing.T) {
 	defer secure.Close()
 	client := outbound.NewClient(outbound.Options{Protocol: WriteCall})
 	r := newRequest(t, v, "echo", via(secure.URL, forbidden))
-	r.Transport, r.Allowed = secure.Client().Transport, func(*url.URL) bool { return true }
+	r.Connection.Client, r.Allowed = secure.Client(), func(*url.URL) bool { return true }
 	wantOutcome(t, attempt(t, client, r), "permanent", "from https to http")
 }
 

@@ -30,14 +30,18 @@ var codes12 = map[string]string{
 	codeClient: "Sender", codeServer: "Receiver", codeMustUnderstand: codeMustUnderstand, codeVersionMismatch: codeVersionMismatch,
 }
 
-// appendCode12 makes any name but those of SOAP's own codes a subcode of Receiver.
+// appendCode12 makes any name but those of SOAP's own codes a subcode: of Sender for WS-Security, and otherwise of Receiver.
 func appendCode12(out []byte, name xml.Name) []byte {
 	const value = "soapenv:Value"
 	out = append(out, "<soapenv:Code>"...)
 	if code := codes12[name.Local]; code != "" && name.Space == namespace {
 		out = appendCode(out, value, soap12.name(code), namespace12)
 	} else {
-		out = append(appendCode(out, value, soap12.name("Receiver"), namespace12), "<soapenv:Subcode>"...)
+		code = "Receiver"
+		if isSecurityFault(name) {
+			code = "Sender"
+		}
+		out = append(appendCode(out, value, soap12.name(code), namespace12), "<soapenv:Subcode>"...)
 		out = append(appendCode(out, value, name, namespace12), "</soapenv:Subcode>"...)
 	}
 	return append(out, "</soapenv:Code>"...)

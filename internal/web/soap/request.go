@@ -22,6 +22,8 @@ type Service struct {
 	Placements map[*outline.Endpoint]Placement
 	// OlderForms gives the endpoints to try for an envelope that fits none of Endpoints. It may be nil.
 	OlderForms func(*outline.Endpoint) []*outline.Endpoint
+	// IsOwnPassword tells whether the password of a UsernameToken is meant for the server, not for a process. It may be nil.
+	IsOwnPassword func(password string) bool
 }
 
 // Placement is how an endpoint comes to be at an address.
@@ -71,6 +73,9 @@ func (s Service) Read(data []byte, header http.Header) (*Request, *message.Fault
 			r.version = soap12
 		}
 		return r, refused
+	}
+	if s.IsOwnPassword != nil {
+		e.removePasswords(s.IsOwnPassword)
 	}
 	tooLarge := e.checkReferences()
 	if tooLarge == nil {
@@ -297,7 +302,7 @@ func (r *Request) Fault(f *message.Fault) Response {
 		e.addressReply(r.relation, cmp.Or(action, r.relation.space+general))
 	}
 	status := http.StatusInternalServerError
-	if e.version == soap12 && f.QName() == soap11.name(codeClient) {
+	if e.version == soap12 && (f.QName() == soap11.name(codeClient) || isSecurityFault(f.QName())) {
 		status = http.StatusBadRequest
 	}
 	return Response{status, e.contentType, e.printFault(f)}
