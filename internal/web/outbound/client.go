@@ -41,7 +41,7 @@ type Client struct {
 	// Not an http.Client, which turns a redirected POST into a GET, hands other hosts all but a few well-known headers,
 	// and puts whole URLs into its errors.
 	connections connections
-	tokens      sync.Map // It maps a *partner.OAuth2 to its *tokenCache.
+	tokens      sync.Map // It maps a tokenKey to its *tokenCache.
 }
 
 // NewClient returns a client with connections of its own.

@@ -38,8 +38,14 @@ type tokenCache struct {
 	fetching chan struct{} // It is a lock for which a call can stop waiting.
 }
 
-func (c *Client) tokenCacheOf(settings *partner.OAuth2) *tokenCache {
-	cache, _ := c.tokens.LoadOrStore(settings, &tokenCache{fetching: make(chan struct{}, 1)})
+// tokenKey has the connection too, because a token may be bound to a client certificate.
+type tokenKey struct {
+	settings   *partner.OAuth2
+	connection partner.Connection
+}
+
+func (c *Client) tokenCacheOf(r *partner.Request) *tokenCache {
+	cache, _ := c.tokens.LoadOrStore(tokenKey{r.OAuth2, r.Connection}, &tokenCache{fetching: make(chan struct{}, 1)})
 	return cache.(*tokenCache)
 }
 
@@ -66,7 +72,7 @@ func (c *tokenCache) discard(token *accessToken) { c.token.CompareAndSwap(token,
 
 // sendWithToken sends a request with an access token. After a 401 it sends it once more, with a new one.
 func (c *Client) sendWithToken(ctx context.Context, r *partner.Request, p *request) (*http.Response, error) {
-	cache := c.tokenCacheOf(r.OAuth2)
+	cache := c.tokenCacheOf(r)
 	for isLastTry := false; ; isLastTry = true {
 		token, err := cache.get(ctx, func() (*accessToken, error) { return c.fetchToken(ctx, r.OAuth2, r.Connection) })
 		if err != nil {

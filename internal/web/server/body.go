@@ -17,6 +17,9 @@ import (
 func (s *server) readBody(c *call, limit int64, setting option.Name) ([]byte, error) {
 	var refusal error
 	c.reserved = s.engine.Memory.Texts.Nothing()
+	if c.r.ContentLength > limit {
+		return nil, tooLarge("the body", limit, setting)
+	}
 	var data []byte
 	body, length, err := compression.Open(c.body, c.r.ContentLength, c.r.Header)
 	if err == nil {
