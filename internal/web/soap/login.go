@@ -107,7 +107,8 @@ func nextElement(decoder *xml.Decoder) xml.StartElement {
 // Refusal returns the answer to a login that fails, or nil. IsKnown says whether the user has the password.
 func (l *Login) Refusal(isKnown bool, now time.Time) *Response {
 	expires, unreadable := time.Parse(time.RFC3339, l.expires)
-	code, reason := "FailedAuthentication", ""
+	code := "FailedAuthentication"
+	var reason string
 	switch {
 	case l.passwordType != "" && l.passwordType != passwordText:
 		reason = "this server does not keep the secrets of its tokens, so it cannot check a digest; send PasswordText, over HTTPS"
