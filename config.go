@@ -135,6 +135,7 @@ func (o Options) serverOptions(s store.Store, tracer *telemetry.Tracer, accounts
 		Logger:       o.Logger,
 		Tracer:       tracer,
 		Accounts:     accounts,
+		UserGroups:   o.userGroups(),
 		Hosts:        slices.Clone(o.Hosts),
 		BaseURL:      o.BaseURL,
 		MessageBytes: o.Limits.MessageBytes,

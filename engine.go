@@ -57,7 +57,7 @@ func OpenStore(ctx context.Context, s store.Store, o Options) (*Engine, error) {
 	if err := errors.Join(o.check(), err); err != nil {
 		return nil, errors.Join(errkind.Invalid.From(err), s.Close())
 	}
-	accounts, err := access.NewAccounts(o.Tokens)
+	accounts, err := o.accounts()
 	if err != nil {
 		return nil, errors.Join(errkind.Invalid.From(err), s.Close())
 	}

@@ -72,6 +72,8 @@ type Event struct {
 	Activity string
 	At       string
 	Detail   string
+	// User and Via are set if a caller, Via, did this for a user. See [RoleActFor].
+	User, Via string
 }
 
 // InstanceFilter narrows a list of instances by their Process, Version, State, Key, Fault and start, by the name of the
@@ -154,5 +156,5 @@ func publicWaits(waits []api.Wait) (public []Wait) {
 }
 
 func publicEvent(e api.Event) Event {
-	return Event{Number: e.Number, Time: e.Time, Handler: e.Handler, Kind: e.Kind, Activity: e.Activity, At: e.At, Detail: e.Detail}
+	return Event{Number: e.Number, Time: e.Time, Handler: e.Handler, Kind: e.Kind, Activity: e.Activity, At: e.At, Detail: e.Detail, User: e.User, Via: e.Via}
 }

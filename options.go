@@ -67,10 +67,12 @@ type Options struct {
 
 	// BaseURL is where partners reach Handler. It goes into the endpoint references that processes give out.
 	BaseURL string
-	// Tokens are those that Handler accepts. Without any it lets everyone do everything, but only under the Host names
+	// Tokens are those that Handler accepts. Without any, and without Authenticate, it lets everyone do everything, but only under the Host names
 	// localhost, an IP address, that of BaseURL, and Hosts, in which "*" stands for any.
 	Tokens []Token
 	Hosts  []string
+	// Authenticate identifies the callers of Handler that have none of the Tokens.
+	Authenticate Authenticator
 
 	// Logger gets faults, incidents, operators' actions and the engine's own troubles. The default discards them.
 	Logger *slog.Logger
@@ -148,4 +150,6 @@ const (
 	RoleTasks = access.Tasks // It works on the tasks that are for it.
 	RoleRead  = access.Read  // It reads everything but backups.
 	RoleAdmin = access.Admin // It does everything but complete the tasks of others.
+	// RoleActFor lets it act for the user in the header Bpelrun-User. RoleAdmin does not include it.
+	RoleActFor = access.ActFor
 )

@@ -7,19 +7,19 @@ import (
 	"github.com/bpelrun/bpelrun/internal/web/access"
 )
 
-// Reload replaces the Tokens, Addresses, Partners, Calls and PartnerHosts with those of o, whose other fields have no effect.
+// Reload replaces the Tokens, Authenticate, Addresses, Partners, Calls and PartnerHosts with those of o, whose other fields have no effect.
 // Requests and attempts that have begun keep the old ones. After an error nothing has changed.
 //
-// It refuses to remove the last token, which would let everyone do everything.
+// It refuses to leave neither a token nor Authenticate, which would let everyone do everything.
 func (e *Engine) Reload(o Options) error {
 	e.reloading.Lock()
 	defer e.reloading.Unlock()
-	accounts, err := access.NewAccounts(o.Tokens)
+	accounts, err := o.accounts()
 	if err := errors.Join(o.check(), err); err != nil {
 		return errkind.Invalid.From(err)
 	}
-	if len(accounts) == 0 && len(e.currentAccounts()) > 0 {
-		return errkind.Invalid.Errorf("there would be no token left, so that everyone could do everything; that takes a restart")
+	if !accounts.IsProtected() && e.currentAccounts().IsProtected() {
+		return errkind.Invalid.Errorf("there would be no token left, and no other way to identify callers, so that everyone could do everything; that takes a restart")
 	}
 	e.accounts.Store(&accounts)
 	e.core.SetCalling(o.calling(e.client.Call, e.serverOptions.BaseURL))

@@ -14,6 +14,7 @@ import (
 
 	"github.com/bpelrun/bpelrun"
 	"github.com/bpelrun/bpelrun/internal/tool/settings"
+	"github.com/bpelrun/bpelrun/internal/web/signin"
 )
 
 const (
@@ -22,10 +23,11 @@ const (
 	stopTimeout   = 3 * time.Second // Callers that are still sending or reading get this long to finish.
 )
 
-// httpServer is a server whose certificate can be replaced while it runs.
+// httpServer is a server whose certificate and identity provider can be replaced while it runs.
 type httpServer struct {
 	http.Server
 	certificate atomic.Pointer[tls.Certificate] // It is nil without TLS.
+	signIn      *signin.Service
 }
 
 // newServer sets no time-out for bodies: a request may wait long for its process, so the handler sets those itself.

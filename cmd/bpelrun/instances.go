@@ -101,5 +101,9 @@ func eventRow(e api.Event) []string {
 	if e.Handler != 0 {
 		handler = "#" + strconv.FormatUint(e.Handler, 10)
 	}
-	return []string{localTime(e.Time), handler, e.Kind, e.Activity, e.At, e.Detail}
+	detail := e.Detail
+	if e.Via != "" {
+		detail = strings.TrimSpace(detail + " (by " + e.Via + " for " + e.User + ")")
+	}
+	return []string{localTime(e.Time), handler, e.Kind, e.Activity, e.At, detail}
 }

@@ -23,6 +23,7 @@ The exit status is 1 if the answer is a fault. 'bpelrun processes' shows an exam
 		Args: cobra.RangeArgs(2, 3),
 	}
 	server := newRemote(cmd)
+	server.offerActingFor(cmd)
 	key := cmd.Flags().String("idempotency-key", "", "`KEY` that makes it safe to send the message again")
 	link := cmd.Flags().String("partner-link", "", "`LINK` to send on, if several offer the operation")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

@@ -35,9 +35,15 @@ func (r reloader) apply() error {
 	if err != nil {
 		return err
 	}
+	provider, err := r.server.signIn.Prepare(s.OIDC)
+	if err != nil {
+		return err
+	}
+	s.Options.Authenticate = provider.Hook()
 	if err := r.engine.Reload(s.Options); err != nil {
 		return err
 	}
+	r.server.signIn.Use(provider)
 	r.server.certificate.Store(certificate)
 	if err := s.CheckPartners(r.engine.Processes()); err != nil {
 		r.log.Warn(err.Error())

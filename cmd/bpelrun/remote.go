@@ -21,6 +21,9 @@ import (
 type remote struct {
 	address, tokenFile, caFile string
 	asJSON                     bool
+	// actFor is nil unless the command acts for a user.
+	actFor       *string
+	actForGroups []string
 	// connect makes the client at its first use, by when the flags have been parsed.
 	connect func() (*client.Client, error)
 }
@@ -35,6 +38,16 @@ func newRemote(cmd *cobra.Command) *remote {
 	flags.StringVar(&r.caFile, "ca", "", "PEM `FILE` of the authority that signed the server's certificate (default: $BPELRUN_CA)")
 	flags.BoolVar(&r.asJSON, "json", false, "print JSON")
 	return r
+}
+
+// offerActingFor gives a command, and those below it, the flags for acting for a user.
+func (r *remote) offerActingFor(cmd *cobra.Command) {
+	flags := cmd.PersistentFlags()
+	flags.Func("act-for", "act for this `USER`, with a token that has the role act-for", func(user string) error {
+		r.actFor = &user
+		return nil
+	})
+	flags.StringArrayVar(&r.actForGroups, "act-for-group", nil, "a `GROUP` of the user of --act-for; may be repeated")
 }
 
 func (r *remote) newClient() (*client.Client, error) {
@@ -53,7 +66,13 @@ func (r *remote) newClient() (*client.Client, error) {
 			return nil, fmt.Errorf("--ca: %w", err)
 		}
 	}
-	return client.New(base, token, authorities), nil
+	c := client.New(base, token, authorities)
+	if r.actFor != nil {
+		c.ActFor(*r.actFor, r.actForGroups)
+	} else if len(r.actForGroups) > 0 {
+		return nil, usageError{errors.New("--act-for-group needs --act-for")}
+	}
+	return c, nil
 }
 
 func (r *remote) token() (string, error) {

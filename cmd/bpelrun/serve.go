@@ -19,6 +19,7 @@ import (
 	"github.com/bpelrun/bpelrun/internal/limit/memory"
 	"github.com/bpelrun/bpelrun/internal/tool/preflight"
 	"github.com/bpelrun/bpelrun/internal/tool/settings"
+	"github.com/bpelrun/bpelrun/internal/web/signin"
 	"github.com/bpelrun/bpelrun/store/postgres"
 )
 
@@ -92,6 +93,12 @@ func serve(ctx context.Context, cmd *cobra.Command, loader *settings.Loader, s s
 	if s.Options.BaseURL == "" {
 		s.Options.BaseURL = server.scheme() + reachableAt(address)
 	}
+	server.signIn = signin.NewService(s.Options.BaseURL, s.Options.Logger)
+	provider, err := server.signIn.Prepare(s.OIDC)
+	if err != nil {
+		return usageError{err}
+	}
+	s.Options.Authenticate = provider.Hook()
 	// Nothing is deployed, run or sent until the settings and the listener have proved sound.
 	stayPaused := s.Options.Paused
 	s.Options.Paused = true
@@ -114,7 +121,8 @@ func serve(ctx context.Context, cmd *cobra.Command, loader *settings.Loader, s s
 	} else if err := engine.Unpause(ctx); err != nil {
 		return errors.Join(err, engine.Close())
 	}
-	server.Handler = engine.Handler()
+	server.signIn.Use(provider)
+	server.Handler = server.signIn.Wrap(engine.Handler())
 	failed := make(chan error, 1)
 	go func() { failed <- server.serve(listener) }()
 	fmt.Fprintf(cmd.OutOrStdout(), "listening on %s%s, with data in %s\n", server.scheme(), address, escapeLine(cmp.Or(s.Data, "PostgreSQL")))

@@ -16,6 +16,7 @@ To start an instance, post to the operation start of its process.`,
 		Args: cobra.RangeArgs(1, 2),
 	}
 	server := newRemote(cmd)
+	server.offerActingFor(cmd)
 	token := cmd.Flags().String("token", "", "the token's `PATH` (default: the root token)")
 	transition := cmd.Flags().String("transition", "", "the `NAME` of the transition, or in XPDL of the signal (default: the default transition)")
 	user := cmd.Flags().String("user", "", "the `USER` who acts, on a server without tokens")

@@ -16,6 +16,7 @@ import (
 func newTasksCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "tasks", Short: "List and work on human tasks", Args: cobra.NoArgs}
 	server := newRemote(cmd)
+	server.offerActingFor(cmd)
 	list := listing[api.Task]{
 		server: server, path: fixedPath("tasks"), empty: "No open tasks.",
 		filters: []listFilter{

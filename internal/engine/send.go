@@ -34,6 +34,7 @@ type Submission struct {
 	Memory         *memory.Reservation
 	IdempotencyKey string
 	User           string // who sends it, if that is known
+	Via            string // who acts for the user, if anybody does
 	Trace          string // a W3C traceparent, or empty
 }
 
@@ -100,6 +101,7 @@ func (e *Engine) admit(s Submission) (*delivery, error) {
 	d.message.JSON = s.JSON
 	d.trace = s.Trace
 	d.user = s.User
+	d.via = s.Via
 	if err := d.findKeysOrRivals(s.Rivals, s.Unclaimed); err != nil {
 		return nil, err
 	}

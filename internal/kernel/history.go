@@ -81,6 +81,9 @@ type Event struct {
 	Text   string    `cbor:"5,keyasint,omitempty"`
 	// Frame tells apart the tasks of one node in one strand. Other events have none.
 	Frame FrameID `cbor:"6,keyasint,omitempty"`
+	// User and Via are set if a caller, Via, did this for a user.
+	User string `cbor:"7,keyasint,omitempty"`
+	Via  string `cbor:"8,keyasint,omitempty"`
 }
 
 // maxDidEventsPerStep bounds the Did and Logged events of one step, so that a tight loop does not fill the disk.
@@ -110,6 +113,20 @@ func (in *Instance) RecordAt(f *Frame, node Node, kind EventKind, text string) {
 		event.Frame = f.ID
 	}
 	in.effects.Events = append(in.effects.Events, event)
+}
+
+// NextEvent returns the position that the next event will have among those that are not yet flushed.
+func (in *Instance) NextEvent() int { return len(in.effects.Events) }
+
+// Attribute notes on the events from a position on that a caller, via, acted for a user. Without a caller it does nothing.
+func (in *Instance) Attribute(from int, user, via string) {
+	if via == "" {
+		return
+	}
+	for i := from; i < len(in.effects.Events); i++ {
+		in.effects.Events[i].User = user
+		in.effects.Events[i].Via = via
+	}
 }
 
 // Prune notes that the caller deletes, in the next commit, the events up to a number.

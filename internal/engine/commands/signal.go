@@ -42,6 +42,7 @@ func giveSignal(tx *engine.Transaction, signal host.Signal) (turn kernel.Turn, e
 	}
 	in.Direct = true
 	in.Actor = signal.User
+	defer in.Attribute(in.NextEvent(), signal.User, signal.Via)
 	turn.Frame, err = program.Signal(in, signal)
 	if err != nil {
 		return turn, errkind.State.From(err)

@@ -98,6 +98,8 @@ func (t openTask) act(a TaskAction) (kernel.Turn, error) {
 	if err := t.checkRight(a.By, a.Verb); err != nil {
 		return kernel.Turn{}, err
 	}
+	in := t.tx.Instance()
+	defer in.Attribute(in.NextEvent(), a.By.Name, a.By.Via)
 	isAsAdministrator := a.Verb.isAdministrative() && t.frame.Task.Owner != a.By.Name && a.By.Administers(t.frame.Task)
 	if !isAsAdministrator {
 		a.User = a.By.Name

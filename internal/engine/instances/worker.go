@@ -12,6 +12,8 @@ type Worker struct {
 	Name   string
 	Groups []string
 	Admin  bool
+	// Via is the caller that acts for the worker and vouches for them, if there is one.
+	Via string
 }
 
 // IsOffered tells whether an open task is for the worker: it is theirs, or has no owner and is for them, for one of their

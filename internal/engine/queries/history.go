@@ -83,7 +83,7 @@ func Observer(observe func(api.Summary, []api.Event)) func(*catalog.Version, ide
 func describeEvent(v *catalog.Version, number uint64, event kernel.Event) api.Event {
 	described := api.Event{
 		Number: number, Time: event.At.Time(), Handler: uint64(event.Strand), Kind: event.Kind.String(), Node: int(event.Node), Detail: event.Text,
-		Version: v.Number,
+		Version: v.Number, User: event.User, Via: event.Via,
 	}
 	described.Activity, described.At = v.Place(event.Node)
 	return described

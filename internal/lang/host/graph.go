@@ -18,6 +18,7 @@ type Signaller interface {
 // Signal tells a token to leave its node.
 type Signal struct {
 	Token, Transition, User string
+	Via                     string // who acts for the user, if anybody does
 	Variables               map[string]json.RawMessage
 }
 

@@ -45,7 +45,7 @@ func (s *bpafSink) Add(c Change) error {
 		"ProcessInstanceID", s.instance.ID, "ProcessName", s.instance.Process,
 		"ActivityDefinitionID", nameToken(a.ID), "ActivityInstanceID", c.Run, "ActivityName", a.Name)
 	s.tag("<EventDetails", "/>", "CurrentState", string(c.State), "PreviousState", string(c.Previous))
-	for _, data := range [][2]string{{"version", strconv.Itoa(s.instance.Version)}, {"participant", c.Participant}, {"lane", a.Lane}} {
+	for _, data := range [][2]string{{"version", strconv.Itoa(s.instance.Version)}, {"participant", c.Participant}, {"lane", a.Lane}, {"user", c.User}, {"via", c.Via}} {
 		if data[1] != "" {
 			s.tag("<DataElement", ">", "name", data[0])
 			_ = s.raw(string(xmltree.AppendEscaped(nil, data[1], false)) + "</DataElement>")

@@ -218,6 +218,7 @@ func (d *Deriver) change(r *run, to State) {
 	c := Change{
 		ID: d.instance.ID + "-" + strconv.FormatUint(d.number, 10), Time: d.event.At.Time(),
 		State: to, Previous: r.state, Activity: r.activity, Participant: r.participant,
+		User: d.event.User, Via: d.event.Via,
 	}
 	d.changes++
 	if d.changes > 1 {

@@ -54,6 +54,8 @@ type Change struct {
 	Run      string
 	// Participant is the person who has a task, or the partner that is called.
 	Participant string
+	// User and Via are set if a caller, Via, made the change for a user.
+	User, Via string
 }
 
 // Sink takes the changes of one instance after the other.

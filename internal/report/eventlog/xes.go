@@ -71,6 +71,7 @@ func (s xesSink) Add(c Change) error {
 	for _, a := range [][2]string{
 		{"concept:name", c.Activity.Name}, {"concept:instance", c.Run}, {"lifecycle:transition", transition(c)}, {"lifecycle:state", string(c.State)},
 		{"org:resource", c.Participant}, {"org:role", c.Activity.Lane}, {"activityId", c.Activity.ID}, {"kind", c.Activity.Kind},
+		{"user", c.User}, {"via", c.Via},
 	} {
 		s.attribute("string", a[0], a[1])
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/bpelrun/bpelrun"
+	"github.com/bpelrun/bpelrun/internal/web/access"
 )
 
 // DefaultListen is where a server listens, and a client looks for it.
@@ -25,6 +26,7 @@ type Settings struct {
 	LogFormat       string
 	LogLevel        slog.Level
 	OTLPEndpoint    string
+	OIDC            *access.OIDC // It is nil without a provider.
 	Options         bpelrun.Options
 	bindings        []string
 }
@@ -124,18 +126,18 @@ func (l *Loader) Load() (Settings, error) {
 }
 
 func (s Settings) check() error {
-	switch hasTokens := len(s.Options.Tokens) > 0; {
+	switch isProtected := len(s.Options.Tokens) > 0 || s.OIDC != nil; {
 	case s.Data != "" && s.Store != "":
 		return errors.New("give --data or --store, not both; 'bpelrun migrate' copies a folder into a database")
 	case s.Store != "" && !strings.HasPrefix(s.Store, "postgres://") && !strings.HasPrefix(s.Store, "postgresql://"):
 		return errors.New("--store must be a URL that begins with postgres://; a folder goes in --data")
 	case (s.TLSCert == "") != (s.TLSKey == ""):
 		return errors.New("--tls-cert and --tls-key go together; give both or neither")
-	case s.NoAuth && hasTokens:
-		return errors.New("--no-auth contradicts the tokens of the settings file; drop one or the other")
-	case !s.Loopback() && !hasTokens && !s.NoAuth:
+	case s.NoAuth && isProtected:
+		return errors.New("--no-auth contradicts the tokens or oidc of the settings file; drop one or the other")
+	case !s.Loopback() && !isProtected && !s.NoAuth:
 		return fmt.Errorf("other machines can reach %s, and without tokens they could do everything; "+
-			"list tokens in the file of --config, or accept that with --no-auth", s.Listen)
+			"list tokens or set oidc in the file of --config, or accept that with --no-auth", s.Listen)
 	}
 	return nil
 }

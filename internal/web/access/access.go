@@ -1,4 +1,4 @@
-// Package access says who may use a server: tokens, their roles, and the accounts that are made of them.
+// Package access says who may use a server: tokens, a hook, their roles, and the accounts that are made of them.
 package access
 
 import (
@@ -31,10 +31,12 @@ const (
 	Tasks Role = "tasks"
 	Read  Role = "read"
 	Admin Role = "admin"
+	// ActFor opens no route. It lets a caller name the user for whom it acts.
+	ActFor Role = "act-for"
 )
 
 // Roles returns all values of Role.
-func Roles() []Role { return []Role{Send, Tasks, Read, Admin} }
+func Roles() []Role { return []Role{Send, Tasks, Read, Admin, ActFor} }
 
 // Names returns roles as strings. It never returns nil.
 func Names(roles []Role) []string {
@@ -45,29 +47,39 @@ func Names(roles []Role) []string {
 	return names
 }
 
-// Account is a valid token without its secret.
+// Account is a caller who has proved who they are.
 type Account struct {
 	Name   string
 	Roles  []Role
 	Groups []string
+	// Via is the name of the caller that acts for this user, and is empty if the user is the caller.
+	Via string
 	// Comparing digests takes the same time whatever the lengths of the secrets.
 	digest [sha256.Size]byte
 }
 
-// Has tells whether the account has a role. An administrator has them all.
+// Has tells whether the account has a role. An administrator has all but ActFor, with which they could complete
+// the tasks of others.
 func (a *Account) Has(role Role) bool {
-	return slices.Contains(a.Roles, role) || slices.Contains(a.Roles, Admin)
+	return slices.Contains(a.Roles, role) || (role != ActFor && slices.Contains(a.Roles, Admin))
 }
 
 // Accounts are the callers that a server knows.
-type Accounts []Account
+type Accounts struct {
+	tokens []Account
+	// Hook identifies the callers that have none of the tokens. It may be nil.
+	Hook Hook
+}
+
+// IsProtected tells whether callers must prove who they are. Otherwise everyone may do everything.
+func (accounts Accounts) IsProtected() bool { return len(accounts.tokens) > 0 || accounts.Hook != nil }
 
 // NewAccounts validates tokens. The result shares no memory with them, and its errors never hold a secret.
 func NewAccounts(tokens []Token) (Accounts, error) {
 	var accounts Accounts
 	for _, token := range tokens {
 		if err := token.validate(); err != nil {
-			return nil, fmt.Errorf("token %q: %w", token.Name, err)
+			return Accounts{}, fmt.Errorf("token %q: %w", token.Name, err)
 		}
 		account := Account{
 			Name:   token.Name,
@@ -75,15 +87,15 @@ func NewAccounts(tokens []Token) (Accounts, error) {
 			Groups: slices.Clone(token.Groups),
 			digest: sha256.Sum256([]byte(token.Secret)),
 		}
-		for _, other := range accounts {
+		for _, other := range accounts.tokens {
 			if other.Name == account.Name {
-				return nil, fmt.Errorf("two tokens are named %q; rename one", account.Name)
+				return Accounts{}, fmt.Errorf("two tokens are named %q; rename one", account.Name)
 			}
 			if other.digest == account.digest {
-				return nil, fmt.Errorf("the tokens %q and %q have the same secret; give each its own", other.Name, account.Name)
+				return Accounts{}, fmt.Errorf("the tokens %q and %q have the same secret; give each its own", other.Name, account.Name)
 			}
 		}
-		accounts = append(accounts, account)
+		accounts.tokens = append(accounts.tokens, account)
 	}
 	return accounts, nil
 }
@@ -109,9 +121,9 @@ func (t Token) validate() error {
 func (accounts Accounts) Find(secret string) *Account {
 	var found *Account
 	digest := sha256.Sum256([]byte(secret))
-	for i := range accounts {
-		if subtle.ConstantTimeCompare(digest[:], accounts[i].digest[:]) == 1 {
-			found = &accounts[i]
+	for i := range accounts.tokens {
+		if subtle.ConstantTimeCompare(digest[:], accounts.tokens[i].digest[:]) == 1 {
+			found = &accounts.tokens[i]
 		}
 	}
 	return found
@@ -119,7 +131,7 @@ func (accounts Accounts) Find(secret string) *Account {
 
 // GroupsOf returns the groups that the tokens of a name have.
 func (accounts Accounts) GroupsOf(name string) (groups []string) {
-	for _, account := range accounts {
+	for _, account := range accounts.tokens {
 		if account.Name == name {
 			groups = append(groups, account.Groups...)
 		}

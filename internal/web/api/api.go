@@ -169,6 +169,9 @@ type Event struct {
 	Activity string    `json:"activity"`
 	At       string    `json:"at"`
 	Detail   string    `json:"detail,omitempty"`
+	// User and Via are set if a caller, Via, did this for a user.
+	User string `json:"user,omitempty"`
+	Via  string `json:"via,omitempty"`
 	// Version is the one that the instance was on. Node is a node of that version's diagram.
 	Version int `json:"version"`
 }

@@ -47,6 +47,7 @@ type Identity struct {
 	Name   string   `json:"name,omitempty"`
 	Roles  []string `json:"roles"`
 	Groups []string `json:"groups,omitempty"`
+	Via    string   `json:"via,omitempty"` // the caller that acts for this user
 }
 
 // Compaction is the size of the store's file in bytes.

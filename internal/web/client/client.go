@@ -15,13 +15,15 @@ import (
 	"strings"
 
 	"github.com/bpelrun/bpelrun/internal/partner/httpurl"
+	"github.com/bpelrun/bpelrun/internal/web/api"
 )
 
 // Client calls one server.
 type Client struct {
-	base  *url.URL
-	token string
-	http  *http.Client
+	base   *url.URL
+	token  string
+	http   *http.Client
+	actFor http.Header
 }
 
 // New returns a client that sends a token's secret, unless that is empty. Without authorities it trusts the system's.
@@ -33,6 +35,14 @@ func New(base *url.URL, token string, authorities *x509.CertPool) *Client {
 	// To follow a redirect would turn an action into a GET, which succeeds and does nothing.
 	ignoreRedirect := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	return &Client{base: base, token: token, http: &http.Client{Transport: transport, CheckRedirect: ignoreRedirect}}
+}
+
+// ActFor makes all later requests act for a user who is in some groups.
+func (c *Client) ActFor(user string, groups []string) {
+	c.actFor = http.Header{api.UserHeader: {url.PathEscape(user)}}
+	for _, group := range groups {
+		c.actFor.Add(api.GroupsHeader, url.PathEscape(group))
+	}
 }
 
 // ParseAddress reads an http or https URL, or a host and port, for which it assumes http.
@@ -64,6 +74,7 @@ func (c *Client) Stream(ctx context.Context, r Request, read func(*http.Response
 		return err
 	}
 	maps.Copy(request.Header, r.Header)
+	maps.Copy(request.Header, c.actFor)
 	if c.token != "" {
 		request.Header.Set("Authorization", "Bearer "+c.token)
 	}

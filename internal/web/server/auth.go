@@ -1,9 +1,12 @@
 package server
 
 import (
+	"cmp"
+	"errors"
 	"net/http"
 	"strings"
 
+	"github.com/bpelrun/bpelrun/internal/engine/errkind"
 	"github.com/bpelrun/bpelrun/internal/web/access"
 	"github.com/bpelrun/bpelrun/internal/web/api"
 )
@@ -17,6 +20,7 @@ const (
 	tasks
 	read
 	admin
+	_ // No route asks for access.ActFor.
 	anyToken
 
 	public requirement = 0
@@ -42,12 +46,20 @@ func (r requirement) isMetBy(caller *access.Account) bool {
 	return r == anyToken
 }
 
-// anonymous is the caller of a server without tokens.
-var anonymous = &access.Account{Roles: access.Roles()}
+// refuse explains to a caller that it does not meet the requirement.
+func (r requirement) refuse(caller *access.Account) error {
+	if caller.Via != "" && r == admin {
+		return problemf(http.StatusForbidden, "this needs the role admin, which nobody has while acting for a user")
+	}
+	return problemf(http.StatusForbidden, "the token %q needs the role %s for this", cmp.Or(caller.Via, caller.Name), strings.Join(r.roleNames(), " or "))
+}
+
+// anonymous is the caller of a server that has neither tokens nor a hook.
+var anonymous = &access.Account{Roles: []access.Role{access.Send, access.Tasks, access.Read, access.Admin}}
 
 func (s *server) authenticate(c *call, r *route) (*access.Account, error) {
 	accounts := s.Accounts()
-	if len(accounts) == 0 {
+	if !accounts.IsProtected() {
 		return anonymous, nil
 	}
 	header := c.r.Header.Get("Authorization")
@@ -59,12 +71,19 @@ func (s *server) authenticate(c *call, r *route) (*access.Account, error) {
 	if found != nil && (!basic || name == found.Name) {
 		return found, nil
 	}
+	found, refusal := accounts.AskHook(c.r)
+	if found != nil || errors.Is(refusal, errkind.Busy) {
+		return found, refusal
+	}
 	// SOAP clients know Basic, and many send it only when asked. A browser that is asked for it opens a dialog.
 	challenge := "Bearer"
 	if strings.HasPrefix(r.path, "/soap/") {
 		challenge = `Basic realm="bpelrun", charset="UTF-8"`
 	}
 	c.Header().Set("WWW-Authenticate", challenge)
+	if refusal != nil {
+		return nil, problemf(http.StatusUnauthorized, "%v", refusal)
+	}
 	if header == "" {
 		return nil, problemf(http.StatusUnauthorized, "this server needs a token, in the header Authorization: Bearer SECRET")
 	}
@@ -72,5 +91,5 @@ func (s *server) authenticate(c *call, r *route) (*access.Account, error) {
 }
 
 func (*server) me(c *call) (api.Identity, error) {
-	return api.Identity{Name: c.caller.Name, Roles: access.Names(c.caller.Roles), Groups: c.caller.Groups}, nil
+	return api.Identity{Name: c.caller.Name, Roles: access.Names(c.caller.Roles), Groups: c.caller.Groups, Via: c.caller.Via}, nil
 }

@@ -50,7 +50,7 @@ func (s *server) signal(c *call) error {
 	if err != nil {
 		return err
 	}
-	signal := host.Signal{Token: c.query.Get("token"), Transition: c.query.Get("transition"), User: user}
+	signal := host.Signal{Token: c.query.Get("token"), Transition: c.query.Get("transition"), User: user, Via: c.caller.Via}
 	if err := signal.SetVariables(variables.data); err != nil {
 		return errkind.Invalid.From(err)
 	}

@@ -53,6 +53,7 @@ func (s *server) submit(c *call, submission engine.Submission) (engine.Outcome, 
 	trace, end := s.Tracer.Serve(c.r, endpoint.Version.Name+"/"+endpoint.Operation.Name)
 	submission.IdempotencyKey = c.r.Header.Get(keyHeader)
 	submission.User = c.caller.Name
+	submission.Via = c.caller.Via
 	submission.Trace = trace
 	submission.Memory = &c.reserved
 	outcome, err := s.engine.Send(c.ctx(), submission)

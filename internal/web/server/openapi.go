@@ -3,6 +3,7 @@ package server
 import (
 	"net/http"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -49,6 +50,11 @@ type (
 
 var authSchemes = []string{"bearer", "basic"}
 
+var schemeDescriptions = map[string]string{
+	"bearer": "The secret of a token, or a JWT of the server's OpenID Connect provider.",
+	"basic":  "The name and the secret of a token.",
+}
+
 func (s *server) openAPI(c *call) error {
 	data, err := s.description()
 	if err == nil {
@@ -62,14 +68,15 @@ func describe(routes []*route) document {
 		OpenAPI: "3.1.0",
 		Info: map[string]string{
 			"title": "bpelrun", "version": "1",
-			"description": "A server without tokens lets every caller do everything. Otherwise a token needs one of the roles that an operation names.",
+			"description": "A server without tokens or another way to identify callers lets every caller do everything. " +
+				"Otherwise a caller needs one of the roles that an operation names.",
 		},
 		Servers:    []map[string]string{{"url": "."}}, // The routes are beside this document, under whatever prefix.
 		Paths:      map[string]map[string]operationObject{},
 		Components: components{schemas{}, map[string]map[string]string{}},
 	}
 	for _, scheme := range authSchemes {
-		d.Components.SecuritySchemes[scheme] = map[string]string{"type": "http", "scheme": scheme}
+		d.Components.SecuritySchemes[scheme] = map[string]string{"type": "http", "scheme": scheme, "description": schemeDescriptions[scheme]}
 	}
 	for _, r := range routes {
 		if d.Paths[r.path] == nil {
@@ -87,7 +94,7 @@ func (r *route) describe(known schemas) operationObject {
 			o.Parameters = append(o.Parameters, parameterObject{Name: name, In: "path", Required: true, Schema: text.schema})
 		}
 	}
-	for _, p := range r.parameters {
+	for _, p := range slices.Concat(r.parameters, r.needs.actForHeaders()) {
 		in := "query"
 		if p.header {
 			in = "header"

@@ -23,8 +23,10 @@ type Options struct {
 	Dialect string
 	Logger  *slog.Logger
 	Tracer  *telemetry.Tracer
-	// Accounts returns who may do what now. If it is nil or returns none, every caller may do everything.
+	// Accounts returns who may do what now. If it is nil or they are not protected, every caller may do everything.
 	Accounts func() access.Accounts
+	// UserGroups has groups of users, by their names, for when a user is named by another caller.
+	UserGroups map[string][]string
 	// Hosts are the names by which a server without tokens may be called, besides localhost, IP addresses and the
 	// host of BaseURL. "*" is any.
 	Hosts   []string
@@ -42,7 +44,7 @@ type Options struct {
 func (o Options) withDefaults() Options {
 	o.Logger = cmp.Or(o.Logger, slog.New(slog.DiscardHandler))
 	if o.Accounts == nil {
-		o.Accounts = func() access.Accounts { return nil }
+		o.Accounts = func() access.Accounts { return access.Accounts{} }
 	}
 	o.MessageBytes = cmp.Or(o.MessageBytes, DefaultMessageBytes)
 	o.UploadBytes = cmp.Or(o.UploadBytes, DefaultUploadBytes)

@@ -44,9 +44,9 @@ func hostName(hostPort string) string {
 	return strings.ToLower(strings.TrimSuffix((&url.URL{Host: hostPort}).Hostname(), "."))
 }
 
-func (g originGuard) admit(r *http.Request, hasTokens bool) error {
+func (g originGuard) admit(r *http.Request, isProtected bool) error {
 	name := hostName(r.Host)
-	isKnown := hasTokens || g.hosts == nil || name == "" || g.hosts[name]
+	isKnown := isProtected || g.hosts == nil || name == "" || g.hosts[name]
 	if !isKnown {
 		if _, err := netip.ParseAddr(name); err != nil {
 			return problemf(http.StatusForbidden, "this server has no tokens, and so does not answer to the name %q; call it by its address, or start it with %s", name, option.AllowHost)

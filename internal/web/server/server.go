@@ -80,7 +80,7 @@ func (s *server) adapt(path string, h handler) http.HandlerFunc {
 		maps.Copy(w.Header(), securityHeaders)
 		c.pattern = path
 		defer c.reserved.Release()
-		err := s.guard.admit(r, len(s.Accounts()) > 0)
+		err := s.guard.admit(r, s.Accounts().IsProtected())
 		if err == nil {
 			err = h(c)
 		}
@@ -113,8 +113,11 @@ func (s *server) dispatch(c *call, byMethod methods) (err error) {
 		if route.isOperatorAction() {
 			c.action = route.id
 		}
+		if err := s.actForNamedUser(c); err != nil {
+			return err
+		}
 		if !route.needs.isMetBy(c.caller) {
-			return problemf(http.StatusForbidden, "the token %q needs the role %s for this", c.caller.Name, strings.Join(route.needs.roleNames(), " or "))
+			return route.needs.refuse(c.caller)
 		}
 	}
 	c.query, err = route.readQuery(c.r.URL.RawQuery)
@@ -127,6 +130,9 @@ func (s *server) dispatch(c *call, byMethod methods) (err error) {
 // logAction leaves out the query and the body, which hold a process's data.
 func (s *server) logAction(c *call) {
 	log := s.Logger.With("action", c.action, "by", c.caller.Name, "path", c.r.URL.Path, "status", c.status)
+	if c.caller.Via != "" {
+		log = log.With("via", c.caller.Via)
+	}
 	if strings.HasPrefix(c.r.URL.Path, "/v1/instances/") {
 		log = log.With("instance", c.id())
 	}

@@ -18,12 +18,12 @@ func (c *call) worker() *instances.Worker {
 	if c.caller == anonymous {
 		return nil
 	}
-	return &instances.Worker{Name: c.caller.Name, Groups: c.caller.Groups, Admin: c.caller.Has(access.Admin)}
+	return &instances.Worker{Name: c.caller.Name, Groups: c.caller.Groups, Admin: c.caller.Has(access.Admin), Via: c.caller.Via}
 }
 
 // limitedTo returns the worker whose tasks alone the caller may see, or nil if it may see all.
 func (c *call) limitedTo() *instances.Worker {
-	if c.caller.Has(access.Read) {
+	if c.caller.Has(access.Read) && c.caller.Via == "" {
 		return nil
 	}
 	return c.worker()
@@ -64,7 +64,7 @@ func (s *server) act(verb commands.TaskVerb) handler {
 		}
 		action := commands.TaskAction{Verb: verb, By: c.worker(), User: user, To: q.Get("to"), Reason: q.Get("reason")}
 		if action.By != nil {
-			action.GroupsOf = s.Accounts().GroupsOf
+			action.GroupsOf = s.knownGroupsOf
 		}
 		output, err := s.readContent(c)
 		if err != nil {

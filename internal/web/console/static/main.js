@@ -1,6 +1,7 @@
 // Signs the user in, and shows the page that the address names.
 
-import { token } from "./lib/api.js";
+import { provider, request, token } from "./lib/api.js";
+import { notify } from "./lib/dialog.js";
 import { h, render } from "./lib/dom.js";
 import { show } from "./lib/live.js";
 import { can, identify, me } from "./lib/session.js";
@@ -11,7 +12,7 @@ import { instancesPage } from "./pages/instances.js";
 import { messagesPage } from "./pages/messages.js";
 import { processPage } from "./pages/process.js";
 import { processesPage } from "./pages/processes.js";
-import { signInPage } from "./pages/signin.js";
+import { renewSession, signInPage } from "./pages/signin.js";
 import { storePage } from "./pages/store.js";
 import { taskPage } from "./pages/task.js";
 import { tasksPage } from "./pages/tasks.js";
@@ -36,10 +37,12 @@ function drawBar(current) {
     h("a.brand", { href: "#/" }, h("img", { src: "console/icon.svg", alt: "" }), "bpelrun"),
     h("nav", { "aria-label": "Sections" }, allowed().map((section) =>
       h("a", { key: section.name, href: `#/${section.name}`, "aria-current": section === current && "page" }, section.title))),
-    me?.name && h("div.actions", h("span.muted", `${me.name} (${me.roles.join(", ")})`), button("Sign out", signOut)));
+    me?.name && h("div.actions", h("span.muted", `${me.name} (${me.roles.join(", ") || "no role"})`),
+      (token.get() || provider.signIn) && button("Sign out", signOut)));
 }
 
 function pageOf(section, id, query) {
+  if (allowed().length === 0) return notice("No access", "You are signed in, but have no role for the console. Ask an administrator for one.");
   if (!section || (id && !section.item)) return notice("No such page", "The console has no page at this address.");
   if (!can(...section.roles)) return notice(section.title, `This page needs a token with the role ${section.roles.join(" or ")}.`);
   return id ? section.item(id, query) : section.list(query);
@@ -47,18 +50,35 @@ function pageOf(section, id, query) {
 
 function route() {
   if (!me) return;
+  if (location.hash === "#/signed-in") {
+    close();
+    return show(notice("Signed in", "Close this tab, and go on in the one that you came from."));
+  }
   const [, name, rest] = location.hash.split("?")[0].split("/");
   const query = Object.fromEntries(new URLSearchParams(location.hash.split("?")[1]));
   // Unlike decodeURIComponent, this does not throw on an address that was cut short.
   const id = new URLSearchParams(`id=${rest ?? ""}`).get("id");
   const section = name ? sections.find((s) => s.name === name) : allowed()[0];
   drawBar(section);
-  show(pageOf(section, id, query), signOut);
+  show(pageOf(section, id, query), refused);
   scrollTo(0, 0);
   main.focus({ preventScroll: true });
 }
 
-function signOut() {
+const hasSession = () => provider.signIn && !token.get();
+
+function refused() {
+  if (hasSession()) return renewSession(start);
+  token.forget();
+  start();
+}
+
+async function signOut() {
+  try {
+    if (provider.signIn) await request("POST", "console/signout");
+  } catch (problem) {
+    return notify(`You are still signed in. ${problem.message}`);
+  }
   token.forget();
   start();
 }
@@ -71,7 +91,7 @@ async function start() {
     if (problem.status !== 401) return show(notice("No connection", `${problem.message} Reload the page to try again.`));
     token.forget();
     await show(signInPage(route));
-    return main.querySelector("input").focus();
+    return main.querySelector("button.provider, input").focus();
   }
   route();
 }

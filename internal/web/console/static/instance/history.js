@@ -2,6 +2,7 @@
 
 import { get } from "../lib/api.js";
 import { action } from "../lib/dialog.js";
+import { h } from "../lib/dom.js";
 import { clip, exactly } from "../lib/format.js";
 import { Pager } from "../lib/paging.js";
 import { badge, empty, panel, table } from "../lib/widgets.js";
@@ -43,7 +44,7 @@ export class History {
       [context.words.Lane]: (e) => laneLink(context, e.handler),
       Kind: (e) => badge(e.kind),
       Activity: (e) => e.activity && activityLink(context, e),
-      Detail: (e) => clip(e.detail ?? "", 1000),
+      Detail: (e) => [clip(e.detail ?? "", 1000), e.via && h("span.muted", ` (by ${e.via} for ${e.user})`)],
     }));
   }
 }

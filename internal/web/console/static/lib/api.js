@@ -17,6 +17,9 @@ export const token = {
   forget: () => sessionStorage.removeItem("bpelrun.token"),
 };
 
+/** `signIn` is the address at which a user signs in through the server's identity provider, or null if it has none. */
+export const provider = { signIn: null };
+
 /** A template tag that escapes each value as one segment of a path. */
 export function path(strings, ...values) {
   return String.raw({ raw: strings }, ...values.map(encodeURIComponent));
@@ -31,6 +34,8 @@ export function withQuery(address, query = {}) {
 /** Returns the Response, or throws a Problem. */
 export async function request(method, address, { query, body, type, signal, headers = {} } = {}) {
   if (type) headers["Content-Type"] = type;
+  // The session's cookie counts only with this header, which a page of another origin cannot send.
+  headers["Bpelrun-Console"] = "1";
   // A header's value is bytes.
   if (token.get()) headers.Authorization = `Bearer ${String.fromCharCode(...new TextEncoder().encode(token.get()))}`;
   let response;
@@ -39,6 +44,7 @@ export async function request(method, address, { query, body, type, signal, head
   } catch {
     throw new Problem({ status: 0, detail: "The server does not answer." });
   }
+  if (address === "v1/me") provider.signIn = response.headers.get("Bpelrun-Sign-In");
   if (response.ok) return response;
   const { status, statusText } = response;
   if (response.headers.get("Content-Type")?.startsWith("application/problem+json")) {

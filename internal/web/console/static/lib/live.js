@@ -28,7 +28,7 @@ export async function refresh() {
     outcome = { problem };
   }
   if (mine !== shown || round !== mine.round) return;
-  if (outcome.problem?.status === 401) return mine.refused();
+  if (outcome.problem?.status === 401) return mine.refused?.();
   Object.assign(mine, outcome);
   // A page that is costly to load asks less often, so that watching an instance does not slow it down.
   const pause = Math.min(LONGEST_PAUSE, Math.max(SHORTEST_PAUSE, 4 * (performance.now() - began)));

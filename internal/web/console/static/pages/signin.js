@@ -1,16 +1,19 @@
-// Asks for a token.
+// Signs a user in, with a token or through the server's identity provider.
 
-import { token } from "../lib/api.js";
-import { actionForm } from "../lib/dialog.js";
+import { get, provider, token, withQuery } from "../lib/api.js";
+import { actionForm, modal } from "../lib/dialog.js";
 import { h } from "../lib/dom.js";
-import { identify } from "../lib/session.js";
-import { labelled } from "../lib/widgets.js";
+import { refresh } from "../lib/live.js";
+import { identify, me } from "../lib/session.js";
+import { button, labelled } from "../lib/widgets.js";
+
+const signInAddress = (page) => withQuery(provider.signIn, { page });
 
 export function signInPage(signedIn) {
   const form = actionForm({
     verb: "Sign in",
     content: [
-      h("p.muted", "This server needs a token. It is kept until you close this tab."),
+      h("p.muted", `${provider.signIn ? "Or use" : "This server needs"} a token. It is kept until you close this tab.`),
       labelled("Token", h("input", { name: "token", type: "password", required: true, autocomplete: "off" })),
     ],
     async submit(fields) {
@@ -19,10 +22,42 @@ export function signInPage(signedIn) {
         await identify();
       } catch (problem) {
         token.forget();
-        throw problem.status === 401 ? new Error("The server does not know this token.") : problem;
+        throw problem.status === 401 && !provider.signIn ? new Error("The server does not know this token.") : problem;
       }
       signedIn();
     },
   });
-  return { title: "Sign in", load: () => ({}), view: () => h("div.panel.signin", h("h1", "Sign in"), form) };
+  const leave = () => location.assign(signInAddress(location.hash.slice(1)));
+  const view = () => h("div.panel.signin", h("h1", "Sign in"),
+    provider.signIn && button("Use single sign-on", leave, { class: "primary provider" }), form);
+  return { title: "Sign in", load: () => ({}), view };
+}
+
+let isRenewing = false;
+
+/**
+ * Lets a user whose session has ended sign in again in another tab, so that this one keeps what they have typed.
+ * It calls `restart` if somebody else signs in.
+ */
+export function renewSession(restart) {
+  if (isRenewing) return;
+  isRenewing = true;
+  modal("Your session has ended", ({ close, signal }) => {
+    const poll = setInterval(async () => {
+      const identity = await get("v1/me").catch(() => null);
+      if (!identity || signal.aborted) return;
+      if (identity.name === me.name) return close();
+      for (const box of document.querySelectorAll("dialog")) box.close();
+      restart();
+    }, 1000);
+    signal.onabort = () => {
+      clearInterval(poll);
+      isRenewing = false;
+      // The pause lets a user who has closed the dialog copy their text before it comes back.
+      get("v1/me").then(refresh, () => setTimeout(refresh, 15_000));
+    };
+    return h("div.stack",
+      h("p", "Sign in again in a new tab. This page keeps what you have typed."),
+      h("div.actions.submit", button("Sign in again", () => open(signInAddress("/signed-in"), "_blank", "noopener"), { class: "primary" })));
+  });
 }
