@@ -203,7 +203,7 @@ func TestMistakesInTheFile(t *testing.T) {
 		"tokens:\n- {name: a, secret: hunter2, roles: read}":     `:2: secret must be env:NAME or file:PATH`,
 		"tokens:\n- {name: a, secret: 'env:SHORT', roles: read}": `:2: a token needs a secret of at least 16`,
 		"tokens:\n- {name: a, secret: 'env:LONG'}":               `:2: a token needs a name, a secret and roles`,
-		"tokens:\n- {name: a, secret: 'env:LONG', roles: root}":  `:2: roles must be send, tasks, read or admin`,
+		"tokens:\n- {name: a, secret: 'env:LONG', roles: root}":  `:2: roles must be send, tasks, read, admin or act-for`,
 
 		partner + "atempts: 2":                                        `:3: atempts is no key here; there are: address, attempts`,
 		partner + "address: http://a:hunter2@127.0.0.1":               `:3: address must hold no user or password`,
