@@ -58,7 +58,7 @@ func TestAHookAloneProtectsAServer(t *testing.T) {
 	}
 	tokens := []bpelrun.Token{{Name: "ann", Secret: "0123456789abcdef"}}
 	must(t, e.Reload(bpelrun.Options{Authenticate: hook, Tokens: tokens}))
-	askHandler(t, e, "GET /v1/me", "", 401, "name of one of this server's tokens", "Who", "ann")
+	askHandler(t, e, "GET /v1/me", "", 403, "name of one of this server's tokens", "Who", "ann")
 	must(t, e.Reload(bpelrun.Options{Tokens: tokens}))
 	askHandler(t, e, "GET /v1/me", "", 401, "needs a token", "Who", "bob")
 }
@@ -117,6 +117,13 @@ func TestAPortalActsForAUser(t *testing.T) {
 		t.Errorf("the history has %q, want %q", attributed, want)
 	}
 	askHandler(t, e, "GET /v1/events", "", 200, "Reserved,zoë,,zoë,portal\n", zoe...)
+
+	_, err = e.DeployPath(t.Context(), "internal/web/console/testdata/parcel")
+	must(t, err)
+	var receipt struct{ Instance string }
+	must(t, json.Unmarshal([]byte(askHandler(t, e, "POST /v1/processes/Parcel/operations/start", "{}", 202, "", zoe...)), &receipt))
+	askHandler(t, e, "POST /v1/instances/"+receipt.Instance+"/signal?token=/goods&transition=arrived", "", 204, "", as("portal", "ann", "")...)
+	askHandler(t, e, "GET /v1/instances/"+receipt.Instance+"/history", "", 200, `"detail":"ann","user":"ann","via":"portal"`, zoe...)
 	must(t, e.Close())
 	if !strings.Contains(log.String(), "action=completeTask by=zoë path="+task+"/complete status=204 via=portal") {
 		t.Errorf("the log is %s", &log)

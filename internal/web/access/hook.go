@@ -1,6 +1,7 @@
 package access
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -11,6 +12,9 @@ import (
 
 // maxName is the most bytes in the name of a user or a group that comes from outside the settings.
 const maxName = 512
+
+// ErrUnusableName means that a hook has recognised a user whose name the server cannot take.
+var ErrUnusableName = errors.New("the user is refused")
 
 // Identity is a caller whom a Hook has recognised.
 type Identity struct {
@@ -43,11 +47,11 @@ func (accounts Accounts) AskHook(r *http.Request) (*Account, error) {
 		return nil, err
 	}
 	if err := CheckName(identity.Name); err != nil {
-		return nil, fmt.Errorf("the user is refused: %w", err)
+		return nil, fmt.Errorf("%w: %w", ErrUnusableName, err)
 	}
 	// Tasks and the history know only names, so this user would own the token's tasks.
 	if slices.ContainsFunc(accounts.tokens, func(token Account) bool { return token.Name == identity.Name }) {
-		return nil, fmt.Errorf("the user %q has the name of one of this server's tokens; an administrator must rename or remove that token", identity.Name)
+		return nil, fmt.Errorf("%w: %q is the name of one of this server's tokens; an administrator must rename or remove that token", ErrUnusableName, identity.Name)
 	}
 	return &Account{Name: identity.Name, Roles: identity.Roles, Groups: identity.Groups}, nil
 }

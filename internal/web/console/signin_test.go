@@ -53,13 +53,16 @@ func TestSingleSignOn(t *testing.T) {
 	queue := func(name string, groups ...string) {
 		mock.QueueUser(&mockoidc.MockUser{Subject: name, PreferredUsername: name, Groups: groups})
 	}
+	shows := func(selector, want string) { // Unlike sees, it outlasts the redirects, between which a script fails.
+		b.wait(want, func() bool {
+			text, err := chromedp.Run(b.ctx, chromedp.Evaluate[string](`document.querySelector("`+selector+`").textContent`))
+			return err == nil && strings.Contains(text, want)
+		})
+	}
 	signIn := func(name string, groups ...string) {
 		queue(name, groups...)
 		b.click("Use single sign-on")
-		b.wait("the sign-in of "+name, func() bool { // A script fails while the browser is between pages.
-			bar, err := chromedp.Run(b.ctx, chromedp.Evaluate[string](`document.getElementById("bar").textContent`))
-			return err == nil && strings.Contains(bar, name+" (")
-		})
+		shows("#bar", name+" (")
 	}
 
 	b.open("/tasks?instance=" + instance)
@@ -72,6 +75,9 @@ func TestSingleSignOn(t *testing.T) {
 	signIn("guest")
 	b.sees("main", "no role")
 	b.click("Sign out")
+	queue("portal", "leads")
+	b.click("Use single sign-on")
+	shows("main", "name of one of this server's tokens")
 	signIn("dee", "leads")
 	b.click("Grant leave")
 	b.fill("reason", "typed before the end")

@@ -75,6 +75,9 @@ func (s *server) authenticate(c *call, r *route) (*access.Account, error) {
 	if found != nil || errors.Is(refusal, errkind.Busy) {
 		return found, refusal
 	}
+	if errors.Is(refusal, access.ErrUnusableName) {
+		return nil, problemf(http.StatusForbidden, "%v", refusal)
+	}
 	// SOAP clients know Basic, and many send it only when asked. A browser that is asked for it opens a dialog.
 	challenge := "Bearer"
 	if strings.HasPrefix(r.path, "/soap/") {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 	"strings"
 	"time"
 
@@ -59,6 +60,10 @@ func (p *Provider) identifyBySession(r *http.Request) (*access.Identity, error) 
 	s, isValid := openCookie[session](p.cookies, r, sessionCookie)
 	if !isValid || !p.service.now().Before(s.Began.Add(p.settings.Session)) {
 		return nil, errors.New("you are not signed in, or your session has ended; sign in and try again")
+	}
+	// All tabs share the cookie, and a page must not act for another user than the one that it shows.
+	if shown, _ := url.ParseQuery(r.Header.Get(consoleHeader)); shown.Has("user") && shown.Get("user") != s.User.Name {
+		return nil, errors.New("another user has signed in since this page was opened")
 	}
 	return s.User.identity(p.settings), nil
 }

@@ -20,6 +20,7 @@ const (
 	// signInHeader tells the console, in the answer to /v1/me, where a user signs in.
 	signInHeader = "Bpelrun-Sign-In"
 	// consoleHeader must come with a session's cookie. A page of another origin cannot make a browser send it.
+	// Its value is "1", or "user=" and the percent-encoded name of the user whom the page shows.
 	consoleHeader = "Bpelrun-Console"
 )
 

@@ -210,7 +210,8 @@ func (r *rig) authorize(page string, groups []string, change func(url.Values)) (
 	query := request.URL.Query()
 	change(query)
 	request.URL.RawQuery = query.Encode()
-	response := must(http.DefaultTransport.RoundTrip(request))
+	response, err := http.DefaultTransport.RoundTrip(request)
+	r.check(err)
 	defer response.Body.Close()
 	return response.Header.Get("Location"), cookiesOf(begun)
 }
@@ -244,7 +245,9 @@ func TestASessionOutlastsRestartsUntilItEnds(t *testing.T) {
 		}
 		r.restart()
 		_ = r.expect(header, "<nil> <nil>")
-		header.Set(consoleHeader, "1")
+		header.Set(consoleHeader, "user=bob")
+		_ = r.expect(header, "another user")
+		header.Set(consoleHeader, "user=ann")
 		_ = r.expect(header, "&{ann [tasks] [leads ")
 		r.settings.RolesByGroup = nil
 		r.reload()

@@ -88,9 +88,10 @@ async function start() {
     await identify();
   } catch (problem) {
     drawBar();
-    if (problem.status !== 401) return show(notice("No connection", `${problem.message} Reload the page to try again.`));
+    const isRefused = problem.status === 403 && provider.signIn;
+    if (problem.status !== 401 && !isRefused) return show(notice("No connection", `${problem.message} Reload the page to try again.`));
     token.forget();
-    await show(signInPage(route));
+    await show(signInPage(route, isRefused && problem));
     return main.querySelector("button.provider, input").focus();
   }
   route();

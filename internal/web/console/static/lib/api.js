@@ -17,8 +17,9 @@ export const token = {
   forget: () => sessionStorage.removeItem("bpelrun.token"),
 };
 
-/** `signIn` is the address at which a user signs in through the server's identity provider, or null if it has none. */
-export const provider = { signIn: null };
+/** `signIn` is the address at which a user signs in through the server's identity provider, or null if it has none.
+ * `user` is the name that this tab shows, for which alone a session may act. */
+export const provider = { signIn: null, user: null };
 
 /** A template tag that escapes each value as one segment of a path. */
 export function path(strings, ...values) {
@@ -35,7 +36,7 @@ export function withQuery(address, query = {}) {
 export async function request(method, address, { query, body, type, signal, headers = {} } = {}) {
   if (type) headers["Content-Type"] = type;
   // The session's cookie counts only with this header, which a page of another origin cannot send.
-  headers["Bpelrun-Console"] = "1";
+  headers["Bpelrun-Console"] = provider.user && address !== "v1/me" ? `user=${encodeURIComponent(provider.user)}` : "1";
   // A header's value is bytes.
   if (token.get()) headers.Authorization = `Bearer ${String.fromCharCode(...new TextEncoder().encode(token.get()))}`;
   let response;

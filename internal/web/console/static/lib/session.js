@@ -1,12 +1,13 @@
 // Who the server takes the user for.
 
-import { get } from "./api.js";
+import { get, provider } from "./api.js";
 
 export let me = null;
 
 export async function identify() {
   me = null;
   me = await get("v1/me");
+  provider.user = me.name;
 }
 
 /** Whether the user has one of the roles. The server enforces them; the console only hides what it would refuse. */

@@ -1,7 +1,7 @@
 // Signs a user in, with a token or through the server's identity provider.
 
 import { get, provider, token, withQuery } from "../lib/api.js";
-import { actionForm, modal } from "../lib/dialog.js";
+import { actionForm, explain, modal } from "../lib/dialog.js";
 import { h } from "../lib/dom.js";
 import { refresh } from "../lib/live.js";
 import { identify, me } from "../lib/session.js";
@@ -9,7 +9,7 @@ import { button, labelled } from "../lib/widgets.js";
 
 const signInAddress = (page) => withQuery(provider.signIn, { page });
 
-export function signInPage(signedIn) {
+export function signInPage(signedIn, refusal) {
   const form = actionForm({
     verb: "Sign in",
     content: [
@@ -28,7 +28,7 @@ export function signInPage(signedIn) {
     },
   });
   const leave = () => location.assign(signInAddress(location.hash.slice(1)));
-  const view = () => h("div.panel.signin", h("h1", "Sign in"),
+  const view = () => h("div.panel.signin", h("h1", "Sign in"), refusal && explain(refusal),
     provider.signIn && button("Use single sign-on", leave, { class: "primary provider" }), form);
   return { title: "Sign in", load: () => ({}), view };
 }
