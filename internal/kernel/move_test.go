@@ -29,6 +29,6 @@ func TestAMoveKnowsEveryStoredField(t *testing.T) {
 		"Order":       "Call Verb Signal Key",
 		"Move":        "Version LastEvent Nodes",
 		"CallOrigin":  "Version Node",
-		"Event":       "Kind At Strand Node Text Frame",
+		"Event":       "Kind At Strand Node Text User Via Frame",
 	}, kernel.Head{}, kernel.Frame{}, kernel.Call{}, kernel.Event{})
 }
