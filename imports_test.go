@@ -93,6 +93,8 @@ func TestPackagesKeepToWhatTheyMayKnow(t *testing.T) {
 			from: []string{"internal/engine/...", "internal/report/...", "internal/web/soap"}, forbidden: []string{"github.com/prometheus/..."}},
 		{name: "only the client that calls partners knows OAuth2", imports: all,
 			from: []string{"internal/engine/...", "internal/partner/..."}, forbidden: []string{"golang.org/x/oauth2/..."}},
+		{name: "only the command links OpenID Connect", imports: all,
+			from: []string{".", "bpeltest"}, forbidden: []string{"internal/web/signin", "github.com/coreos/go-oidc/...", "github.com/go-jose/..."}},
 		{name: "the product has nothing of the tests", imports: all,
 			from: []string{".", "bpeltest", "cmd/bpelrun"}, forbidden: []string{"internal/test/..."}},
 	} {

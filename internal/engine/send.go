@@ -35,6 +35,7 @@ type Submission struct {
 	IdempotencyKey string
 	User           string // who sends it, if that is known
 	Trace          string // a trace context as package telemetry writes it, or empty
+	Via            string // who acts for the user, if anybody does
 }
 
 // Outcome is the Receipt of a one-way message, or the Answer to a request.
@@ -100,6 +101,7 @@ func (e *Engine) admit(s Submission) (*delivery, error) {
 	d.message.JSON = s.JSON
 	d.trace = s.Trace
 	d.user = s.User
+	d.via = s.Via
 	if err := d.findKeysOrRivals(s.Rivals, s.Unclaimed); err != nil {
 		return nil, err
 	}
