@@ -61,12 +61,18 @@ func OpenStore(ctx context.Context, s store.Store, o Options) (*Engine, error) {
 	if err != nil {
 		return nil, errors.Join(errkind.Invalid.From(err), s.Close())
 	}
+	hooks, err := adaptWebhooks(o.Webhooks)
+	if err != nil {
+		return nil, errors.Join(errkind.Invalid.From(err), s.Close())
+	}
 	tracer := telemetry.NewTracer(o.Tracing)
 	client := outbound.NewClient(outbound.Options{MaxAnswer: o.Limits.MessageBytes, Tracer: tracer, Protocol: soap.WriteCall})
 	config := o.engineConfig()
 	config.Store = s
 	config.Calling = o.calling(client.Call, o.BaseURL)
 	config.Graph = graph
+	config.Webhooks = hooks
+	config.BaseURL = o.BaseURL
 	config.Paused = true // Nothing runs until the engine has opened in full.
 	core, err := engine.Open(ctx, config)
 	if err != nil {

@@ -59,6 +59,9 @@ type Options struct {
 	Objects  map[string]Data
 	Calendar Calendar
 
+	// Webhooks are told of tasks, incidents and the ends of instances.
+	Webhooks []Webhook
+
 	Retention Retention
 	Limits    Limits
 	// Paused opens the engine without running anything, until [Engine.Unpause]. Messages get [ErrBusy]. Queries, deploying

@@ -7,7 +7,7 @@ import (
 	"github.com/bpelrun/bpelrun/internal/web/access"
 )
 
-// Reload replaces the Tokens, Addresses, Partners, Calls and PartnerHosts with those of o, whose other fields have no effect.
+// Reload replaces the Tokens, Addresses, Partners, Calls, PartnerHosts and Webhooks with those of o, whose other fields have no effect.
 // Requests and attempts that have begun keep the old ones. After an error nothing has changed.
 //
 // It refuses to remove the last token, which would let everyone do everything.
@@ -21,6 +21,11 @@ func (e *Engine) Reload(o Options) error {
 	if len(accounts) == 0 && len(e.currentAccounts()) > 0 {
 		return errkind.Invalid.Errorf("there would be no token left, so that everyone could do everything; that takes a restart")
 	}
+	hooks, err := adaptWebhooks(o.Webhooks)
+	if err != nil {
+		return errkind.Invalid.From(err)
+	}
+	e.core.Webhooks.Replace(hooks)
 	e.accounts.Store(&accounts)
 	e.core.SetCalling(o.calling(e.client.Call, e.serverOptions.BaseURL))
 	return nil

@@ -70,6 +70,7 @@ func newRootCommand() *cobra.Command {
 		newServeCommand(), newDeployCommand(), newPostCommand(), newSignalCommand(), newProcessesCommand(), newInstancesCommand(), newIncidentsCommand(),
 		newMessagesCommand(), newTasksCommand(), newTimersCommand(), newExportCommand(), newBackupCommand(), newRestoreCommand(), newCompactCommand(), newMigrateCommand(),
 	)
+	addToGroup(root, "operate", newWebhooksCommand())
 	root.AddCommand(newVersionCommand())
 	return root
 }

@@ -153,7 +153,7 @@ values in a variable.
 	flags.VisitAll(func(f *pflag.Flag) {
 		writeTableRow(w, code(settings.FileKey(f.Name)), code(settings.Variable(f.Name)), code("--"+f.Name))
 	})
-	for _, key := range slices.Concat([]string{settings.TokensKey, settings.ProcessesKey}, settings.GraphKeys) {
+	for _, key := range slices.Concat([]string{settings.TokensKey, settings.ProcessesKey, settings.WebhooksKey}, settings.GraphKeys) {
 		writeTableRow(w, code(key), "", "")
 	}
 }

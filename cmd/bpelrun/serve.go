@@ -32,7 +32,7 @@ func newServeCommand() *cobra.Command {
 		Short: "Deploy processes and serve them over HTTP",
 		Long: `Deploy each PATH (a process file, a folder, or a zip or .par) and serve until SIGTERM or Ctrl-C.
 What the data folder already holds goes on running, and unchanged files make no new version.
-SIGHUP reloads the tokens, certificates and partners.
+SIGHUP reloads the tokens, certificates, partners and webhooks.
 
 A flag such as --keep-held can also be the variable BPELRUN_KEEP_HELD, or the key keep-held in the file of --config.
 The flag goes first, then the variable. Tokens, partners' credentials, searches and bindings are named in that file.`,

@@ -8,6 +8,7 @@ import (
 	"github.com/bpelrun/bpelrun/internal/engine/addresses"
 	"github.com/bpelrun/bpelrun/internal/engine/catalog"
 	"github.com/bpelrun/bpelrun/internal/engine/retention"
+	"github.com/bpelrun/bpelrun/internal/engine/webhooks"
 	"github.com/bpelrun/bpelrun/internal/kernel"
 	"github.com/bpelrun/bpelrun/internal/kernel/ident"
 	"github.com/bpelrun/bpelrun/internal/lang/host"
@@ -36,6 +37,10 @@ type Config struct {
 
 	// Calling says where partners are, and how they are called.
 	Calling addresses.Config
+
+	// Webhooks are told of tasks, incidents and the ends of instances. Their events link to the console at BaseURL, if that is set.
+	Webhooks []webhooks.Hook
+	BaseURL  string
 
 	// Snippets, Functions and Graph are the code and the data that processes can use inside a step.
 	Snippets  map[string]host.Snippet

@@ -25,6 +25,7 @@ import (
 	"github.com/bpelrun/bpelrun/internal/engine/instances"
 	"github.com/bpelrun/bpelrun/internal/engine/records"
 	"github.com/bpelrun/bpelrun/internal/engine/retention"
+	"github.com/bpelrun/bpelrun/internal/engine/webhooks"
 	"github.com/bpelrun/bpelrun/internal/kernel/ident"
 	"github.com/bpelrun/bpelrun/internal/lang/host"
 	"github.com/bpelrun/bpelrun/internal/limit/memory"
@@ -37,6 +38,7 @@ type Engine struct {
 	Catalog   *catalog.Catalog
 	Loader    instances.Loader
 	Retention retention.Sweeper
+	Webhooks  *webhooks.Dispatcher
 	// Memory is where callers reserve what they need to read and parse a message.
 	Memory *memory.Pools
 
@@ -139,6 +141,8 @@ func (e *Engine) openParts(ctx context.Context) (err error) {
 	e.SetCalling(config.Calling)
 	e.Loader = instances.Loader{Records: e.Records, Catalog: e.Catalog, Memory: e.Memory}
 	e.Retention = retention.Sweeper{Policy: config.Retention, Records: e.Records, Loader: e.Loader, Runtime: e}
+	e.Webhooks = webhooks.New(webhooks.Config{Records: e.Records, Metrics: config.Metrics, Node: e.cluster.node(), Alive: e.cluster.alive})
+	e.Webhooks.Replace(config.Webhooks)
 	return e.Catalog.Refresh(ctx)
 }
 
@@ -154,6 +158,7 @@ func (e *Engine) Close() {
 	e.agenda.disarm()
 	e.running.Wait()
 	e.starting.Lock()
+	e.Webhooks.Close()
 	e.cluster.stop()
 	e.starting.Unlock()
 	e.callers.close()

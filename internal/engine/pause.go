@@ -7,7 +7,7 @@ import (
 	"github.com/bpelrun/bpelrun/internal/option"
 )
 
-// A paused engine takes no message and no step, fires no alarm, sends no call and deletes nothing by itself. Queries,
+// A paused engine takes no message and no step, fires no alarm, sends no call or webhook and deletes nothing by itself. Queries,
 // deployments and operators' commands work. What a command makes runnable is stored, and runs after Unpause.
 
 // CheckUnpaused fails while the engine is paused.
@@ -28,5 +28,9 @@ func (e *Engine) Unpause(ctx context.Context) error {
 	if !e.paused.Load() {
 		return nil
 	}
-	return e.cluster.start(ctx)
+	if err := e.cluster.start(ctx); err != nil {
+		return err
+	}
+	e.Webhooks.Start(ctx)
+	return nil
 }

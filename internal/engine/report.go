@@ -35,7 +35,13 @@ func (e *Engine) registerGauges() {
 		}
 	}
 	m.Gauge("incidents_open", "Open incidents, up to 10,000.", stored(kernel.Incidents))
+	m.Gauge("tasks_open", "Open tasks, up to 10,000.", stored(kernel.Tasks))
 	m.Gauge("dead_letters", "Dead letters, up to 10,000.", stored(records.DeadLetters))
+}
+
+// taskOutcomes name the ways in which a task ends, in the metrics and for webhooks.
+var taskOutcomes = map[kernel.EventKind]string{
+	kernel.TaskCompleted: "completed", kernel.TaskFailed: "failed", kernel.TaskSkipped: "skipped", kernel.TaskWithdrawn: "withdrawn",
 }
 
 // report counts and logs the events of a commit.
@@ -87,6 +93,10 @@ func (tx *Transaction) reportEvent(v *catalog.Version, event kernel.Event) {
 		} else {
 			tx.logEvent(v, slog.LevelDebug, "an instance ended", event)
 		}
+	case kernel.TaskOpened:
+		metrics.TaskOpened(process)
+	case kernel.TaskCompleted, kernel.TaskFailed, kernel.TaskSkipped, kernel.TaskWithdrawn:
+		metrics.TaskEnded(process, taskOutcomes[event.Kind])
 	case kernel.CallFailed:
 		tx.logEvent(v, slog.LevelWarn, "a call failed, and will be tried again", event)
 	case kernel.Raised:

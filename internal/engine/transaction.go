@@ -37,6 +37,8 @@ type Transaction struct {
 	salvaging  bool // The instance was in quarantine when it began, or is going there.
 	readHead   bool // It has read the instance's head from the store.
 
+	hasAnnounced bool // Its batch has events for webhooks.
+
 	reserved      memory.Reservation // for the instance, and for what the steps make
 	spent         budget.Usage       // by all its steps
 	incomingBytes int                // of the messages that it has added to the instance
@@ -177,6 +179,10 @@ func (tx *Transaction) flush() {
 		tx.in.Renew()
 	}
 	tx.in.UpdateSearchValues(tx.version.Searches)
+	tx.err = tx.announce()
+	if tx.err != nil {
+		return
+	}
 	memoryBefore := tx.in.Memory
 	tx.effects = tx.in.Flush(&tx.batch)
 	goesOnGrowing := tx.in.Memory > memoryBefore && tx.in.Status == kernel.Running
@@ -217,6 +223,9 @@ func (tx *Transaction) changesInstance() bool {
 func (tx *Transaction) act() {
 	e := tx.engine
 	tx.report()
+	if tx.hasAnnounced {
+		e.Webhooks.Wake()
+	}
 	for _, call := range tx.effects.Withdrawn {
 		tx.abandonCall(call.ID)
 	}

@@ -9,7 +9,7 @@ import (
 type changes struct {
 	frames   []*Frame
 	cells    []*cell
-	tasks    []*Frame // the frames whose tasks have changed
+	tasks    []taskChange
 	calls    map[*Call]callChange
 	messages map[uint64]heldChange // by Arrival
 	unsent   []*Call               // the calls that the next Flush is to hand out
@@ -25,6 +25,17 @@ type changes struct {
 	// flushedSerial is the Serial at the last Flush. Parts with greater numbers have never been stored.
 	flushedSerial uint64
 }
+
+// taskChange is one thing that has happened to the task of a frame.
+type taskChange struct {
+	frame *Frame
+	task  *Task
+	kind  EventKind // TaskOpened, changedInPlace, or how the task has ended
+	user  string    // who has ended it
+}
+
+// changedInPlace is the kind of a taskChange that neither opens nor ends the task.
+const changedInPlace EventKind = 0
 
 // callChange says whether the record of a call is to be deleted or written.
 type callChange struct{ removed bool }

@@ -127,7 +127,8 @@ func (in *Instance) flushCells(b *store.Batch) {
 }
 
 func (in *Instance) flushTasks(b *store.Batch) {
-	for _, f := range in.changes.tasks {
+	for _, change := range in.changes.tasks {
+		f := change.frame
 		if f.Task == nil {
 			b.Delete(Tasks, TaskKey(in.ID, f.ID))
 		} else {

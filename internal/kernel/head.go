@@ -54,6 +54,8 @@ type Head struct {
 	SearchValues map[string]string `cbor:"22,keyasint,omitempty"`
 	// SearchBasis says what the SearchValues were computed from. It is nil if the process has no searches.
 	SearchBasis *SearchBasis `cbor:"30,keyasint,omitempty"`
+	// Announced counts the events that have been made for webhooks.
+	Announced uint64 `cbor:"31,keyasint,omitempty"`
 }
 
 // Move is a version that an instance has left.

@@ -11,7 +11,7 @@ func TestAMoveKnowsEveryStoredField(t *testing.T) {
 	// On each line, the first text has the fields that a move changes, and the second those that it leaves as they are.
 	movetest.CheckFields(t, map[string]string{
 		"Head": "Version Moves " + "Process Status Started Ended Fault Serial Strands Events Wake Busy Suspended Incidents Pruned Trace " +
-			"Leases Depth Memory Quarantine Cancelled SearchValues SearchBasis",
+			"Leases Depth Memory Quarantine Cancelled SearchValues SearchBasis Announced",
 		"Frame":   "Node State Mail Routes Requests Keys Timers Locks Task MovedTo " + "ParentID Phase Strand Label Turn Shelved Call Answer",
 		"Route":   "Node Port Keys Conflict " + "Standing",
 		"Request": "Node Conflict " + "Message Caller",

@@ -86,14 +86,15 @@ func (in *Instance) OpenTask(f *Frame, t *Task) {
 	t.Version = in.Version
 	t.Node = f.Node
 	t.Created = At(in.Now)
-	in.setTask(f, t)
+	f.Task = t
+	in.noteTask(f, TaskOpened, "")
 	in.Record(f, TaskOpened, t.Owner)
 }
 
 // AssignTask gives a frame's task to an owner, or back to its groups if owner is empty.
 func (in *Instance) AssignTask(f *Frame, owner string) {
 	f.Task.Owner = owner
-	in.setTask(f, f.Task)
+	in.ChangeTask(f)
 	in.Record(f, TaskAssigned, owner)
 }
 
@@ -108,12 +109,12 @@ func (in *Instance) OfferTask(f *Frame, people People) {
 // StartTask notes that its owner has begun the work on a frame's task.
 func (in *Instance) StartTask(f *Frame) {
 	f.Task.Started = At(in.Now)
-	in.setTask(f, f.Task)
+	in.ChangeTask(f)
 	in.Record(f, TaskStarted, f.Task.Owner)
 }
 
 // ChangeTask notes that a frame's task has been changed in place.
-func (in *Instance) ChangeTask(f *Frame) { in.setTask(f, f.Task) }
+func (in *Instance) ChangeTask(f *Frame) { in.noteTask(f, changedInPlace, "") }
 
 // CloseTask ends a frame's task with its output, with a fault, or as skipped.
 func (in *Instance) CloseTask(f *Frame, user string, answer message.Answer) Turn {
@@ -126,20 +127,23 @@ func (in *Instance) CloseTask(f *Frame, user string, answer message.Answer) Turn
 	if observer, observes := in.program.(TaskObserver); observes {
 		observer.TaskEnding(in, f, kind, user)
 	}
-	in.setTask(f, nil)
-	in.Record(f, kind, user)
+	in.endTask(f, kind, user)
 	return Turn{Frame: f, Answer: &answer}
 }
 
 func (in *Instance) withdrawTask(f *Frame) {
 	if f.Task != nil {
-		in.setTask(f, nil)
-		in.Record(f, TaskWithdrawn, "")
+		in.endTask(f, TaskWithdrawn, "")
 	}
 }
 
-func (in *Instance) setTask(f *Frame, t *Task) {
-	f.Task = t
+func (in *Instance) endTask(f *Frame, ending EventKind, user string) {
+	in.noteTask(f, ending, user)
+	f.Task = nil
+	in.Record(f, ending, user)
+}
+
+func (in *Instance) noteTask(f *Frame, kind EventKind, user string) {
 	in.Touch(f)
-	in.changes.tasks = append(in.changes.tasks, f)
+	in.changes.tasks = append(in.changes.tasks, taskChange{frame: f, task: f.Task, kind: kind, user: user})
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/bpelrun/bpelrun/internal/engine/instances"
 	"github.com/bpelrun/bpelrun/internal/engine/records"
 	"github.com/bpelrun/bpelrun/internal/engine/retention"
+	"github.com/bpelrun/bpelrun/internal/engine/webhooks"
 	"github.com/bpelrun/bpelrun/store"
 )
 
@@ -20,11 +21,12 @@ type Reader struct {
 	catalog   *catalog.Catalog
 	instances instances.Loader
 	retention retention.Policy
+	webhooks  *webhooks.Dispatcher
 }
 
 // Of returns the reader of an engine.
 func Of(e *engine.Engine) Reader {
-	return Reader{records: e.Records, catalog: e.Catalog, instances: e.Loader, retention: e.Retention.Policy}
+	return Reader{records: e.Records, catalog: e.Catalog, instances: e.Loader, retention: e.Retention.Policy, webhooks: e.Webhooks}
 }
 
 // inspect is instances.Loader.Inspect for an id that a user has given.

@@ -11,13 +11,15 @@ import (
 
 // The engine's own tables, each with what its keys are. The tables of instances are the kernel's.
 const (
-	Settings    store.Table = "settings"    // a name
-	Deployments store.Table = "deployments" // process, a zero byte, version
-	Parked      store.Table = "messages"    // message id
-	DeadLetters store.Table = "dead"        // message id
-	Receipts    store.Table = "receipts"    // idempotency key
-	ReceiptAges store.Table = "ages"        // message id; the value is its idempotency key
-	Answers     store.Table = "answers"     // the id of a request whose caller may ask again
+	Settings       store.Table = "settings"    // a name
+	Deployments    store.Table = "deployments" // process, a zero byte, version
+	Parked         store.Table = "messages"    // message id
+	DeadLetters    store.Table = "dead"        // message id
+	Receipts       store.Table = "receipts"    // idempotency key
+	ReceiptAges    store.Table = "ages"        // message id; the value is its idempotency key
+	Answers        store.Table = "answers"     // the id of a request whose caller may ask again
+	WebhookEvents  store.Table = "webhooks"    // webhook, a zero byte, queue, for a retry its time, event id
+	WebhookSenders store.Table = "senders"     // webhook, a zero byte, "lease" or "failure"
 )
 
 // indexTable is that of correlation.Index.
@@ -29,6 +31,7 @@ var Tables = []store.Table{
 	kernel.Heads, kernel.Parts, kernel.History, kernel.Tasks, kernel.Incidents, kernel.Claims, kernel.HeldEnvelopes, kernel.Endings,
 	kernel.Notifications,
 	kernel.SearchIndex,
+	WebhookEvents, WebhookSenders,
 }
 
 // One record among the Settings has the version of everything that the engine stores, or Copying while a store is copied in.

@@ -32,6 +32,7 @@ type Metrics struct {
 	families []*Family
 
 	messages, started, ended, calls, incidents, requests *Family
+	tasksOpened, tasksEnded, webhookEvents               *Family
 	instanceTimes, callTimes, requestTimes               *Family
 	commitTimes, failedCommits, conflicts                *series
 
@@ -47,6 +48,9 @@ func NewMetrics() *Metrics {
 	m.ended = m.counter("instances_ended_total", "Instances that ended, by their last state.", "process", "state")
 	m.calls = m.counter("partner_calls_total", "Attempts to call a partner: answered, fault or failed.", "process", "link", "outcome")
 	m.incidents = m.counter("incidents_total", "Calls that became an incident.", "process", "link")
+	m.tasksOpened = m.counter("tasks_opened_total", "Tasks that were opened.", "process")
+	m.tasksEnded = m.counter("tasks_ended_total", "Tasks that ended: completed, failed, skipped or withdrawn.", "process", "outcome")
+	m.webhookEvents = m.counter("webhook_events_total", "Attempts to send an event, delivered or failed, and events that were dropped.", "webhook", "outcome")
 	m.requests = m.counter("http_requests_total", "HTTP requests that were answered.", "route", "status")
 
 	m.instanceTimes = m.histogram("instance_duration_seconds", "Time from an instance's start to its end.", instanceBounds, "process")
@@ -122,6 +126,27 @@ func (m *Metrics) Incident(process, link string) {
 	}
 }
 
+// TaskOpened counts a new task.
+func (m *Metrics) TaskOpened(process string) {
+	if m != nil {
+		m.tasksOpened.with(process).increment()
+	}
+}
+
+// TaskEnded counts a task that was completed, failed, skipped or withdrawn.
+func (m *Metrics) TaskEnded(process, outcome string) {
+	if m != nil {
+		m.tasksEnded.with(process, outcome).increment()
+	}
+}
+
+// WebhookEvent counts an event that was delivered, has failed once more, or was dropped.
+func (m *Metrics) WebhookEvent(webhook, outcome string) {
+	if m != nil {
+		m.webhookEvents.with(webhook, outcome).increment()
+	}
+}
+
 // Request counts an HTTP request by the pattern of its route.
 func (m *Metrics) Request(route string, status int, took time.Duration) {
 	if m != nil {
@@ -134,18 +159,30 @@ func (m *Metrics) Request(route string, status int, took time.Duration) {
 type Gauge struct {
 	Name, Help string
 	Read       func() float64
+	// A gauge with a Label has ReadEach in place of Read. That returns a number for each value of the label.
+	Label    string
+	ReadEach func() map[string]float64
 }
 
 // Gauge adds a gauge, or replaces the one that has its name. The name, given with or without "bpelrun_", is a constant
 // of the program.
 func (m *Metrics) Gauge(name, help string, read func() float64) {
+	m.addGauge(Gauge{Name: name, Help: help, Read: read})
+}
+
+// GaugeBy is Gauge for one that has a label.
+func (m *Metrics) GaugeBy(label, name, help string, read func() map[string]float64) {
+	m.addGauge(Gauge{Name: name, Help: help, Label: label, ReadEach: read})
+}
+
+func (m *Metrics) addGauge(gauge Gauge) {
 	if m == nil {
 		return
 	}
-	name = prefix + strings.TrimPrefix(name, prefix)
+	gauge.Name = prefix + strings.TrimPrefix(gauge.Name, prefix)
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.gauges[name] = Gauge{Name: name, Help: help, Read: read}
+	m.gauges[gauge.Name] = gauge
 }
 
 // Gauges returns the gauges, in no order.

@@ -41,6 +41,7 @@ func (l *Loader) readFile() error {
 		}
 	})
 	known[TokensKey] = func(n node) error { return n.eachItem(l.readToken) }
+	known[WebhooksKey] = func(n node) error { return n.eachItem(l.readWebhook) }
 	known[ProcessesKey] = func(n node) error { return n.eachKey(l.readProcess) }
 	// The file says more about a partner than the flag can, so this key has a reader of its own.
 	known[partnersKey] = func(n node) error {

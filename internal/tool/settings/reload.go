@@ -10,7 +10,7 @@ import (
 )
 
 // reloadable has the keys of the file that a running server takes up.
-var reloadable = []string{TokensKey, partnersKey, "partner-host", "call-timeout", "call-attempts", "call-pause", "tls-cert", "tls-key"}
+var reloadable = []string{TokensKey, partnersKey, WebhooksKey, "partner-host", "call-timeout", "call-attempts", "call-pause", "tls-cert", "tls-key"}
 
 // Reload reads the settings anew, from the arguments that the program was started with. It also returns the keys of the file that
 // have changed since Load, and that only a restart takes up.

@@ -38,6 +38,13 @@ func (c collector) Collect(out chan<- prometheus.Metric) {
 		}
 	}
 	for _, gauge := range c.metrics.Gauges() {
+		if gauge.Label != "" {
+			desc := prometheus.NewDesc(gauge.Name, gauge.Help, []string{gauge.Label}, nil)
+			for labelValue, number := range gauge.ReadEach() {
+				out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, number, labelValue)
+			}
+			continue
+		}
 		out <- prometheus.MustNewConstMetric(prometheus.NewDesc(gauge.Name, gauge.Help, nil, nil), prometheus.GaugeValue, gauge.Read())
 	}
 }

@@ -103,6 +103,8 @@ func (s *server) routes() []*route {
 		newRoute("POST /v1/incidents/{id}/fault", admin, "faultIncident", "Throws the failure for the process to handle: the fault at which it stopped, or for a call partnerFailure.", noContent(s.resolve(commands.Throw))),
 		newRoute("POST /v1/incidents/{id}/skip", admin, "skipIncident", "Lets the process go on without what failed.", noContent(s.resolve(commands.Skip))),
 
+		newRoute("GET /v1/webhooks", read, "listWebhooks", "The webhooks, each with the events that wait for it and its last error.", returnsJSON(s.webhooks)),
+
 		newRoute("GET /v1/messages", read, "listMessages", "Held messages and dead letters.", returnsJSON(s.messages), process, instance,
 			text.parameter("state", "Only those that are held, or only those that are dead."), cursor, limit),
 		newRoute("GET /v1/messages/{id}", read, "getMessage", "A held message or a dead letter, with its body.", returnsJSON(s.heldMessage)),
