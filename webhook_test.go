@@ -163,13 +163,46 @@ func TestWebhooksTellOfNotifications(t *testing.T) {
 	})
 }
 
+func TestWebhooksTellOfAnEscalation(t *testing.T) {
+	const folder = "internal/web/console/testdata/people/"
+	const deadline = `<htd:deadlines><htd:startDeadline name="late"><htd:for>'PT1H'</htd:for><htd:escalation name="up"><htd:reassignment>
+<htd:potentialOwners><htd:from>'boss'</htd:from></htd:potentialOwners></htd:reassignment></htd:escalation></htd:startDeadline></htd:deadlines></htd:task>`
+	synctest.Test(t, func(t *testing.T) {
+		edited := t.TempDir()
+		must(t, os.CopyFS(edited, os.DirFS(folder)))
+		text, err := os.ReadFile(folder + "leave.bpel")
+		must(t, err)
+		must(t, os.WriteFile(edited+"/leave.bpel", []byte(strings.Replace(string(text), "</htd:task>", deadline, 1)), 0o600))
+		h := openHooked(t, memstore.New(), bpelrun.Options{}, bpelrun.Webhook{})
+		h.begin(edited, "Review", "apply", `{"applicant":"bob","days":3}`)
+		h.want("task.created")
+		time.Sleep(time.Hour)
+		h.want("task.changed boss")
+	})
+}
+
+func TestWebhooksHearNothingOfAStepThatIsRolledBack(t *testing.T) {
+	const definition = `<process-definition name="Gate"><start-state name="s"><transition to="ask"/></start-state>
+<task-node name="ask"><task name="Ask"/><transition to="e"><script>throw new RuntimeException("no");</script></transition></task-node>
+<end-state name="e"/></process-definition>`
+	synctest.Test(t, func(t *testing.T) {
+		folder := t.TempDir()
+		must(t, os.WriteFile(folder+"/processdefinition.xml", []byte(definition), 0o600))
+		h := openHooked(t, memstore.New(), bpelrun.Options{}, bpelrun.Webhook{})
+		h.begin(folder, "Gate", "start", `{}`)
+		id := h.want("task.created")[0].Task.ID
+		equal(t, "the completion fails", h.CompleteTask(t.Context(), id, "ann", bpelrun.JSON(`{}`)) != nil, true)
+		h.want("")
+	})
+}
+
 func TestWebhooksTellOfAMovedTask(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		h := openHooked(t, memstore.New(), bpelrun.Options{}, bpelrun.Webhook{})
 		instance := h.openTicket()
 		h.want("task.created")
 		files := fstest.MapFS{}
-		for _, name := range []string{"ticket.bpel", "desk.wsdl", "desk.xsd"} {
+		for _, name := range []string{"ticket.bpel", "desk.wsdl", "types/desk.xsd"} {
 			text, err := os.ReadFile("testdata/desk/" + name)
 			must(t, err)
 			files[name] = &fstest.MapFile{Data: []byte(strings.Replace(string(text), "<reply ", "<empty/><reply ", 1))}
@@ -189,11 +222,11 @@ func TestWebhooksGetOnlyWhatTheyAskFor(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		h := openHooked(t, memstore.New(), bpelrun.Options{StopOnFault: true}, bpelrun.Webhook{Events: []string{"incident.opened", "task.created"}, Processes: []string{"P"}})
 		h.openTicket()
-		_, err := h.Deploy(t.Context(), proctest.Files(`<sequence>`+proctest.Begin+`<throw faultName="t:no"/></sequence>`))
+		_, err := h.Deploy(t.Context(), proctest.Files(`<sequence>`+proctest.Begin+`<assign><copy><from>$in/t:none</from><to variable="count"/></copy></assign></sequence>`))
 		must(t, err)
 		instance := h.send("begin", "a", 0).Instance
 		incident := h.want("incident.opened")[0].Incident
-		equal(t, "the fault", incident.Fault, "{urn:t}no")
+		equal(t, "the fault", strings.HasSuffix(incident.Fault, "}selectionFailure"), true)
 		must(t, h.Terminate(t.Context(), instance))
 		h.want("")
 	})
@@ -218,9 +251,7 @@ func TestWebhooksTellOfAQuarantineAndOfTheTasksThatEndInIt(t *testing.T) {
 
 			h = openHooked(t, s, bpelrun.Options{}, bpelrun.Webhook{})
 			equal(t, "the claim fails", h.ClaimTask(ctx, id, "ann") != nil, true)
-			if table == kernel.Parts {
-				equal(t, "the quarantine", h.want("incident.opened")[0].Incident.Quarantine, true)
-			}
+			equal(t, "the quarantine", h.want("incident.opened")[0].Incident.Quarantine, true)
 			must(t, h.Terminate(ctx, instance))
 			h.want("task.ended withdrawn; instance.ended terminated")
 		})

@@ -25,7 +25,12 @@ func (l *Loader) readProcess(name, n node) error {
 
 // UnknownProcesses returns the names that have settings, but are none of the processes.
 func (s Settings) UnknownProcesses(processes []bpelrun.Process) []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(s.Options.Processes)), func(name string) bool {
+	named := slices.Collect(maps.Keys(s.Options.Processes))
+	for _, w := range s.Options.Webhooks {
+		named = append(named, w.Processes...)
+	}
+	slices.Sort(named)
+	return slices.DeleteFunc(slices.Compact(named), func(name string) bool {
 		return slices.ContainsFunc(processes, func(p bpelrun.Process) bool { return slices.Contains(namesOf(p), name) })
 	})
 }
