@@ -75,7 +75,9 @@ func (h hooked) begin(path, process, operation, body string) string {
 	return receipt.Instance
 }
 
-func (h hooked) openTicket() string { return h.begin("testdata/desk", "Ticket", "open", `{"text":"printer"}`) }
+func (h hooked) openTicket() string {
+	return h.begin("testdata/desk", "Ticket", "open", `{"text":"printer"}`)
+}
 
 // want checks the events since it was last called, each as its type and the most telling of its fields.
 func (h hooked) want(want string) (events []bpelrun.WebhookEvent) {

@@ -71,19 +71,23 @@ func (r *round) send(ctx context.Context, due []store.Record) {
 	group.SetLimit(attemptsAtOnce)
 	for _, instance := range instances {
 		group.Go(func() error {
-			for _, a := range attempts[instance] {
-				if ctx.Err() != nil || !r.goesOn() {
-					break
-				}
-				err := r.deliver(ctx, a.event)
-				if err == nil || ctx.Err() == nil { // It is not the receiver's failure if the engine closes.
-					r.note(a, err)
-				}
-			}
+			r.sendInOrder(ctx, attempts[instance])
 			return nil
 		})
 	}
 	_ = group.Wait() // The failures have been noted.
+}
+
+func (r *round) sendInOrder(ctx context.Context, attempts []attempt) {
+	for _, a := range attempts {
+		if ctx.Err() != nil || !r.goesOn() {
+			return
+		}
+		err := r.deliver(ctx, a.event)
+		if err == nil || ctx.Err() == nil { // It is not the receiver's failure if the engine closes.
+			r.note(a, err)
+		}
+	}
 }
 
 func (r *round) goesOn() bool {

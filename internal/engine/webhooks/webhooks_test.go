@@ -36,7 +36,7 @@ func (s *countingStore) Commit(ctx context.Context, b *store.Batch) (store.Revis
 	return s.Store.Commit(ctx, b)
 }
 
-// receiver counts attempts and deliveries by the number of the event.
+// receiver counts attempts and deliveries. Its answer may depend on the number of the event.
 type receiver struct {
 	mu                  sync.Mutex
 	answer              func(number uint64) error

@@ -107,6 +107,7 @@ func (d *desk) tourIncidents() {
 	}
 	d.post(operation("Relay", "relay"), `{"text":"a"}`).wantProblem(502, "far")
 	faulted := newest()
+	d.get("/v1/webhooks").want(200)
 	d.post("/v1/incidents/"+faulted.ID+"/fault", "").want(204)
 	d.get("/v1/instances/"+faulted.Instance).want(200, "partnerFailure")
 	d.post("/soap/Relay/client", envelope(say("a"))).want(500, "soapenv:Server", "far")
