@@ -7,7 +7,8 @@ import (
 	"github.com/bpelrun/bpelrun/internal/web/access"
 )
 
-// Reload replaces the Tokens, Authenticate, Addresses, Partners, Calls and PartnerHosts with those of o, whose other fields have no effect.
+// Reload replaces the Tokens, Authenticate, Addresses, Partners, Calls, PartnerHosts and Webhooks with those of o, whose other
+// fields have no effect.
 // Requests and attempts that have begun keep the old ones. After an error nothing has changed.
 //
 // It refuses to leave neither a token nor Authenticate, which would let everyone do everything.
@@ -21,6 +22,11 @@ func (e *Engine) Reload(o Options) error {
 	if !accounts.IsProtected() && e.currentAccounts().IsProtected() {
 		return errkind.Invalid.Errorf("there would be no token left, and no other way to identify callers, so that everyone could do everything; that takes a restart")
 	}
+	hooks, err := adaptWebhooks(o.Webhooks)
+	if err != nil {
+		return errkind.Invalid.From(err)
+	}
+	e.core.Webhooks.Replace(hooks)
 	e.accounts.Store(&accounts)
 	e.core.SetCalling(o.calling(e.client.Call, e.serverOptions.BaseURL))
 	e.client.Close() // Its connections and tokens were made with the old certificates and secrets.
