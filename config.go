@@ -23,6 +23,7 @@ import (
 	"github.com/bpelrun/bpelrun/internal/partner"
 	"github.com/bpelrun/bpelrun/internal/report/telemetry"
 	"github.com/bpelrun/bpelrun/internal/web/access"
+	"github.com/bpelrun/bpelrun/internal/web/rest"
 	"github.com/bpelrun/bpelrun/internal/web/server"
 	"github.com/bpelrun/bpelrun/store"
 )
@@ -52,6 +53,9 @@ func (o Options) check() error {
 	for key, calls := range o.Calls {
 		if min(calls.Timeout, calls.Pause) < 0 || calls.Attempts < 0 {
 			return fmt.Errorf("the time-out, attempts and pause of %s must not be negative", cmp.Or(key, "calls"))
+		}
+		if err := rest.CheckForm(key, calls.Operations); err != nil {
+			return err
 		}
 	}
 	for _, host := range o.PartnerHosts {

@@ -15,6 +15,7 @@ import (
 	"github.com/bpelrun/bpelrun/internal/report/telemetry"
 	"github.com/bpelrun/bpelrun/internal/web/access"
 	"github.com/bpelrun/bpelrun/internal/web/outbound"
+	"github.com/bpelrun/bpelrun/internal/web/rest"
 	"github.com/bpelrun/bpelrun/internal/web/server"
 	"github.com/bpelrun/bpelrun/internal/web/soap"
 	"github.com/bpelrun/bpelrun/store"
@@ -62,7 +63,7 @@ func OpenStore(ctx context.Context, s store.Store, o Options) (*Engine, error) {
 		return nil, errors.Join(errkind.Invalid.From(err), s.Close())
 	}
 	tracer := telemetry.NewTracer(o.Tracing)
-	client := outbound.NewClient(outbound.Options{MaxAnswer: o.Limits.MessageBytes, Tracer: tracer, Protocol: soap.WriteCall})
+	client := outbound.NewClient(outbound.Options{MaxAnswer: o.Limits.MessageBytes, Tracer: tracer, Protocol: rest.Or(soap.WriteCall)})
 	config := o.engineConfig()
 	config.Store = s
 	config.Calling = o.calling(client.Call, o.BaseURL)

@@ -27,7 +27,7 @@ The exit status is 0 if there is no error, 1 if there is, and 2 if a PATH cannot
 		Args:    cobra.MinimumNArgs(1),
 	}
 	asJSON := cmd.Flags().Bool("json", false, "print JSON")
-	config := cmd.Flags().String("config", "", "the settings `FILE` whose bindings count; its secrets are not read")
+	config := cmd.Flags().String("config", "", "the settings `FILE` whose bindings count and whose JSON partners are checked; its secrets are not read")
 	asTemplate := cmd.Flags().Bool("bindings-template", false, "print a settings file with an entry to fill in for each missing binding, and the findings on standard error")
 	var dialect string
 	settings.DefineDialect(cmd.Flags(), &dialect)
@@ -67,7 +67,16 @@ func checkPaths(paths []string, dialect, config string) (*check.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	return check.Paths(paths, dialect, graphs.Binds)
+	operations, err := settings.ReadOperations(config)
+	if err != nil {
+		return nil, err
+	}
+	report, err := check.Paths(paths, dialect, graphs.Binds)
+	if err != nil {
+		return nil, err
+	}
+	report.AddOperations(operations)
+	return report, nil
 }
 
 func printVerdicts(w io.Writer, verdicts []check.Finding) {

@@ -35,6 +35,9 @@ func (r reloader) apply() error {
 	if err != nil {
 		return err
 	}
+	if err := r.engine.CheckCalls(s.Options.Calls); err != nil {
+		return s.Operations.Locate(err)
+	}
 	if err := r.engine.Reload(s.Options); err != nil {
 		return err
 	}

@@ -108,6 +108,9 @@ func serve(ctx context.Context, cmd *cobra.Command, loader *settings.Loader, s s
 	if err := deployPaths(ctx, cmd, engine, paths); err != nil {
 		return errors.Join(err, engine.Close())
 	}
+	if err := engine.CheckCalls(s.Options.Calls); err != nil { // This is for the processes that were stored already.
+		return errors.Join(usageError{s.Operations.Locate(err)}, engine.Close())
+	}
 	announce(cmd, s, engine)
 	if stayPaused {
 		s.Options.Logger.Warn("the server is paused: it takes no message and runs nothing, until it is started without --paused")

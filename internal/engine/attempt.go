@@ -42,6 +42,7 @@ func (tx *Transaction) newAttempt(call *kernel.Call) *attempt {
 		Instance: tx.id.String(), IdempotencyKey: tx.idempotencyKey(call),
 		Timeout: settings.Timeout, Header: settings.Header, Allowed: links.Allows, Trace: call.Trace, Memory: a,
 		SupplyAction: !origin.HasFirstEdition(),
+		Operations:   settings.Operations,
 	}
 	if err := a.findPartner(tx, call, links); err != nil {
 		a.partner = func(_ context.Context, _ *partner.Request, done func(message.Answer, error)) {

@@ -34,6 +34,8 @@ type Request struct {
 	Header func() (http.Header, error)
 	// Transport, unless it is nil, takes the place of the connections that all partners share.
 	Transport http.RoundTripper
+	// Operations is empty unless the partner speaks JSON.
+	Operations map[string]HTTPOperation
 	// Allowed tells whether a redirect may lead to a URL.
 	Allowed func(*url.URL) bool
 	Trace   string // a W3C traceparent, or empty
@@ -74,4 +76,6 @@ type Calls struct {
 	Pause    time.Duration // before the second attempt, and doubling up to 5 minutes; the default is 1 second
 	// Header gives a URL's credentials and other headers, anew for each attempt. They are neither stored nor logged.
 	Header func() (http.Header, error)
+	// Operations, by their names in the WSDL, make the partner one that is called with JSON in place of SOAP.
+	Operations map[string]HTTPOperation
 }

@@ -193,6 +193,9 @@ func (l Links) Calls(link *outline.Link) partner.Calls {
 		calls.Timeout = cmp.Or(narrower.Timeout, calls.Timeout)
 		calls.Attempts = cmp.Or(narrower.Attempts, calls.Attempts)
 		calls.Pause = cmp.Or(narrower.Pause, calls.Pause)
+		if len(narrower.Operations) > 0 {
+			calls.Operations = narrower.Operations
+		}
 		if narrower.Header != nil {
 			calls.Header = narrower.Header
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/bpelrun/bpelrun/bpel"
+	"github.com/bpelrun/bpelrun/internal/lang/outline"
 	"github.com/bpelrun/bpelrun/internal/lang/source"
 )
 
@@ -15,8 +16,9 @@ type Report struct {
 	Verdicts    []Finding
 
 	// unbound has a line for each place that needs a missing binding, by the name of the binding.
-	unbound map[string][]string
-	seen    map[bpel.Diagnostic]bool
+	unbound   map[string][]string
+	seen      map[bpel.Diagnostic]bool
+	processes []*outline.Process
 }
 
 // Paths checks files, folders and archives. It lists a finding once, even if several paths import its file.
@@ -46,6 +48,7 @@ func (r *Report) addSource(files source.Source, dialect string, isBound func(nam
 	names := source.Names{} // The processes of one path are deployed together.
 	for _, unit := range units {
 		if unit.Process != nil {
+			r.processes = append(r.processes, unit.Process.Process)
 			_, clashes := names.Add(files, unit)
 			unit.Diagnostics = slices.Concat(unit.WithoutBoundCode(bindsCode(unit.Process, isBound)), clashes)
 		}

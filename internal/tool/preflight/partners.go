@@ -3,6 +3,7 @@ package preflight
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/bpelrun/bpelrun"
@@ -12,12 +13,16 @@ import (
 	"github.com/bpelrun/bpelrun/internal/tool/settings"
 )
 
-// CheckPartners refuses settings for a partner link that no process will have once the paths are deployed. It deploys nothing.
+// CheckPartners refuses settings for a partner link that no process will have once the paths are deployed, and operations that
+// do not fit their process. It deploys nothing.
 // Paths that cannot be deployed are left for deploying to report.
 func CheckPartners(ctx context.Context, s settings.Settings, engine *bpelrun.Engine, paths []string) error {
-	processes, compiled := processesIn(paths, s.Options.Dialect)
+	processes, outlines, compiled := processesIn(paths, s.Options.Dialect)
 	if !compiled {
 		return nil
+	}
+	if err := checkOperations(s, outlines); err != nil {
+		return err
 	}
 	incoming := slices.Clone(processes)
 	var replaced []bpelrun.Process
@@ -51,23 +56,33 @@ func CheckPartners(ctx context.Context, s settings.Settings, engine *bpelrun.Eng
 	return err
 }
 
+func checkOperations(s settings.Settings, processes []*outline.Process) error {
+	var located []error
+	for _, process := range processes {
+		for _, mistake := range s.Operations.Check(process) {
+			located = append(located, s.Operations.Locate(mistake))
+		}
+	}
+	return errors.Join(located...)
+}
+
 // replaces tells whether a process in a file becomes a version of a stored one.
 func replaces(incoming, stored bpelrun.Process) bool {
 	return incoming.Name == outline.ShortName(stored.Name) && incoming.Namespace == stored.Namespace
 }
 
 // processesIn returns the names and the partner links of the processes at some paths, if all of them compile.
-func processesIn(paths []string, dialect string) (processes []bpelrun.Process, compiled bool) {
+func processesIn(paths []string, dialect string) (processes []bpelrun.Process, outlines []*outline.Process, compiled bool) {
 	sources, err := source.OpenAll(paths)
 	if err != nil {
-		return nil, false
+		return nil, nil, false
 	}
 	for _, files := range sources {
 		files.Dialect = dialect
 		units, err := files.Compile()
 		isFatal := func(d bpel.Diagnostic) bool { return d.Fatal }
 		if err != nil || slices.ContainsFunc(source.Diagnostics(units), isFatal) {
-			return nil, false
+			return nil, nil, false
 		}
 		for _, unit := range units {
 			if unit.Process == nil {
@@ -82,9 +97,10 @@ func processesIn(paths []string, dialect string) (processes []bpelrun.Process, c
 				}
 			}
 			processes = append(processes, p)
+			outlines = append(outlines, unit.Process.Process)
 		}
 	}
-	return processes, true
+	return processes, outlines, true
 }
 
 // hasLiveInstance tells whether an instance of a process has not ended, in a version that counts.

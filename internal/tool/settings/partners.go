@@ -53,6 +53,9 @@ func (l *Loader) readPartner(link, n node, own readers) error {
 		return link.errorf("is under both partners and bindings")
 	}
 	known := partnerReaders(&address, &calls, h)
+	if own == nil { // A binding has no WSDL, and so no operations.
+		known[operationsKey] = l.settings.Operations.reader(link.key, &calls)
+	}
 	maps.Copy(known, own)
 	err := n.fields(known)
 	if len(h) > 0 {

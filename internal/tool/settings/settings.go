@@ -26,6 +26,7 @@ type Settings struct {
 	LogLevel        slog.Level
 	OTLPEndpoint    string
 	Options         bpelrun.Options
+	Operations      Operations // It has the lines of what Options.Calls says of JSON partners.
 	bindings        []string
 }
 

@@ -19,6 +19,8 @@ type Message struct {
 	To     *url.URL
 	Header http.Header
 	Body   []byte
+	// FollowSeeOther means that after a 303 the answer is fetched from its Location, by GET.
+	FollowSeeOther bool
 	// Read gets every response but a redirect, and the success of a one-way call. It must call Response.Admit before it parses.
 	Read func(*Response) (message.Answer, error)
 }

@@ -71,7 +71,7 @@ func privateHeader(r *partner.Request, user *url.Userinfo) (http.Header, error) 
 }
 
 // send returns the first response that is no redirect, and leaves p.To at where that came from. 303 counts as none: it
-// says that the request has been carried out, so it must not be posted again.
+// says that the request has been carried out, so it must not be posted again, but FollowSeeOther fetches its result.
 func (p *request) send(ctx context.Context, transport http.RoundTripper) (*http.Response, error) {
 	first := p.To
 	for range maxRedirects + 1 {
@@ -81,6 +81,12 @@ func (p *request) send(ctx context.Context, transport http.RoundTripper) (*http.
 		}
 		switch response.StatusCode {
 		case http.StatusMovedPermanently, http.StatusFound, http.StatusTemporaryRedirect, http.StatusPermanentRedirect:
+		case http.StatusSeeOther:
+			if !p.FollowSeeOther {
+				return response, nil
+			}
+			p.Method, p.Body = http.MethodGet, nil
+			p.Header.Del("Content-Type")
 		default:
 			return response, nil
 		}

@@ -24,7 +24,7 @@ func bindings(portType *wsdl.PortType, o *wsdl.Operation, chosen *wsdl.Port) (us
 		switch {
 		case b == nil || (chosen != nil && !samePort(port, chosen)):
 		case port.HTTP:
-			refused = fmt.Errorf("the port %s has WSDL's HTTP binding, which is not supported; use a SOAP port", port.Name)
+			refused = fmt.Errorf("the port %s has the address of WSDL's HTTP binding, so it takes no SOAP; use a SOAP port, or give its binding an http:binding", port.Name)
 		case b.Encoded:
 			refused = fmt.Errorf("the port %s binds %s with SOAP encoding (rpc/encoded), which is not supported; use=\"literal\" is", port.Name, o.Name)
 		default:

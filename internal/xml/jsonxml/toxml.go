@@ -25,12 +25,15 @@ func ToXML(set *xsd.Set, root xml.Name, t *xsd.Type, data []byte) (*xmltree.Node
 	if err != nil {
 		return nil, err
 	}
-	t = cmp.Or(t, anyType)
+	return toXML(set, root, cmp.Or(t, anyType), &v)
+}
+
+func toXML(set *xsd.Set, root xml.Name, t *xsd.Type, v *value) (*xmltree.Node, error) {
 	e := set.Element(root)
 	if e == nil || e.Type != t {
 		e = &xsd.Element{Name: root, Type: t, Nillable: t == anyType}
 	}
-	n, err := reader{set, 1}.element(e, &v)
+	n, err := reader{set, 1}.element(e, v)
 	if errors.Is(err, errTooDeep) {
 		return nil, errTooDeep
 	}

@@ -30,6 +30,8 @@ type BoundOperation struct {
 	RPC           bool
 	Encoded       bool
 	Input, Output BoundMessage
+	// HTTP takes the place of all these if the binding is WSDL's HTTP binding.
+	HTTP *HTTPOperation
 }
 
 // BoundMessage says where the parts of a message go. One that is in neither list does not travel.
@@ -77,6 +79,7 @@ func (r *resolver) binding(e *xmltree.Node) {
 			Encoded: r.first(o, "*/soap:body[@use = 'encoded'] | */soap12:body[@use = 'encoded']") != nil,
 			Input:   r.boundMessage(r.first(o, "wsdl:input"), operation.Input),
 			Output:  r.boundMessage(r.first(o, "wsdl:output"), operation.Output),
+			HTTP:    r.httpOperation(e, o, operation),
 		}
 	}
 }

@@ -34,6 +34,7 @@ const (
 var prefixes = map[string]string{
 	"wsdl": Namespace, "xsd": SchemaNamespace,
 	"soap": soap11Namespace, "soap12": soap12Namespace, "http": "http://schemas.xmlsoap.org/wsdl/http/",
+	"mime": "http://schemas.xmlsoap.org/wsdl/mime/",
 }
 
 // Kind is a sort of definition, as messages call it.

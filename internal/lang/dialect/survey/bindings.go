@@ -30,17 +30,17 @@ func (s *survey) leavesAdaptersToDialect(v *vendor) bool {
 // ports warns of each role whose ports all have a binding that the engine does not speak.
 func (s *survey) ports() {
 	for _, link := range s.process.PartnerLinks {
-		if binding := unspokenBinding(link.MyRole, link.Provided); binding != "" {
+		if binding := unspokenBinding(link.MyRole, link.Provided, unserved); binding != "" {
 			s.Findings.Report(link.Pos, finding.Suspect, "BR207", "the port of partner link %q has %s, which is not supported; its clients must send literal SOAP, or use the HTTP API", link.Name, binding)
 		}
-		if binding := unspokenBinding(link.PartnerRole, link.Invoked); binding != "" {
+		if binding := unspokenBinding(link.PartnerRole, link.Invoked, uncalled); binding != "" {
 			s.Findings.Report(link.Pos, finding.Suspect, "BR207", "the port of partner link %q has %s, which cannot be called; give the partner a literal SOAP binding, or bind the link to Go code in an embedding program", link.Name, binding)
 		}
 	}
 }
 
 // unspokenBinding returns "" if a role has no port, or some that works. If a descriptor has chosen a port, only that counts.
-func unspokenBinding(role *wsdl.PortType, chosen *wsdl.Port) (binding string) {
+func unspokenBinding(role *wsdl.PortType, chosen *wsdl.Port, obstacle func(*wsdl.Port) string) (binding string) {
 	if role == nil {
 		return ""
 	}
@@ -48,16 +48,34 @@ func unspokenBinding(role *wsdl.PortType, chosen *wsdl.Port) (binding string) {
 	if chosen != nil {
 		ports = []*wsdl.Port{chosen}
 	}
-	isEncoded := func(o *wsdl.BoundOperation) bool { return o.Encoded }
 	for _, port := range ports {
-		switch {
-		case port.HTTP:
-			binding = "WSDL's HTTP binding"
-		case slices.ContainsFunc(slices.Collect(maps.Values(port.Binding)), isEncoded):
-			binding = "SOAP encoding"
-		default:
+		binding = obstacle(port)
+		if binding == "" {
 			return ""
 		}
 	}
 	return binding
+}
+
+// unserved names what keeps a port from being served, if anything does.
+func unserved(port *wsdl.Port) string {
+	if port.HTTP {
+		return "WSDL's HTTP binding"
+	}
+	return uncalled(port)
+}
+
+// uncalled names what keeps a port from being called, if anything does.
+func uncalled(port *wsdl.Port) string {
+	for _, name := range slices.Sorted(maps.Keys(port.Binding)) {
+		switch o := port.Binding[name]; {
+		case o.Encoded:
+			return "SOAP encoding"
+		case port.HTTP && o.HTTP == nil:
+			return "an http:address without an http:binding"
+		case port.HTTP && o.HTTP.Unsupported != "":
+			return "WSDL's HTTP binding with " + o.HTTP.Unsupported
+		}
+	}
+	return ""
 }
