@@ -91,6 +91,8 @@ func TestPackagesKeepToWhatTheyMayKnow(t *testing.T) {
 			from: []string{"cmd/bpelrun"}, forbidden: []string{"internal/engine/...", "internal/kernel/...", "internal/web/server"}},
 		{name: "only the server knows Prometheus, so that a program without Handler links little of it", imports: all,
 			from: []string{"internal/engine/...", "internal/report/...", "internal/web/soap"}, forbidden: []string{"github.com/prometheus/..."}},
+		{name: "only the command line reads OpenAPI", imports: all,
+			from: []string{".", "bpeltest"}, forbidden: []string{"github.com/getkin/..."}},
 		{name: "the product has nothing of the tests", imports: all,
 			from: []string{".", "bpeltest", "cmd/bpelrun"}, forbidden: []string{"internal/test/..."}},
 	} {
