@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 )
@@ -78,6 +79,28 @@ func TestProcurementAgainstRealServers(t *testing.T) {
 	} {
 		awaitLine(t, &log, line)
 	}
+}
+
+func TestOperationsAreReloaded(t *testing.T) {
+	var log sharedLog
+	address := seller(t, &log, http.NotFound)
+	config := filepath.Join(t.TempDir(), "bpelrun.yaml")
+	configure := func(path string) {
+		procurementSettings(t, config, "http://127.0.0.1:9001", address, "http://127.0.0.1:9002", address, "http://127.0.0.1:9003", address, "/quotes/{item}", path)
+	}
+	configure("/quotes/{iten}")
+	s := startServer(t, t.TempDir(), "--config", config)
+	s.cli("deploy", procurementPath).want(0)
+	s.cli("post", "Procurement", "request", `{"requestId": "R-1", "item": "desk", "quantity": 4}`).want(0)
+	s.await(`the settings are wrong: operation quote of partner supplier: path names the field \"iten\"`, "incidents", "--json")
+
+	must(t, s.cmd.Process.Signal(syscall.SIGHUP))
+	awaitLine(t, &s.log, "bpelrun.yaml:8: operation quote")
+	configure("/prices/{item}")
+	must(t, s.cmd.Process.Signal(syscall.SIGHUP))
+	awaitLine(t, &s.log, "the settings were reloaded")
+	s.cli("post", "Procurement", "request", `{"requestId": "R-2", "item": "desk", "quantity": 4}`).want(0)
+	awaitLine(t, &log, "GET /v1/prices/desk?quantity=4")
 }
 
 func TestMistakesInOperationsAreReportedWithTheirLine(t *testing.T) {

@@ -34,8 +34,8 @@ func (s Shape) ToForeign(body message.Body) ([]jsonxml.Value, error) {
 	if _, areParts := s.ForeignFields(); areParts {
 		return parts, nil
 	}
-	if !parts[0].IsObject() {
-		return nil, nil
+	if parts[0].IsScalar() { // It has text, and none of the attributes or children that it may have.
+		return []jsonxml.Value{parts[0].Named("#text")}, nil
 	}
 	return parts[0].Members(), nil
 }
