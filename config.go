@@ -23,6 +23,7 @@ import (
 	"github.com/bpelrun/bpelrun/internal/partner"
 	"github.com/bpelrun/bpelrun/internal/report/telemetry"
 	"github.com/bpelrun/bpelrun/internal/web/access"
+	"github.com/bpelrun/bpelrun/internal/web/rest"
 	"github.com/bpelrun/bpelrun/internal/web/server"
 	"github.com/bpelrun/bpelrun/store"
 )
@@ -55,6 +56,9 @@ func (o Options) check() error {
 		}
 		if err := partner.CheckSecurity(calls); err != nil {
 			return fmt.Errorf("%s: %w", cmp.Or(key, "calls"), err)
+		}
+		if err := rest.CheckForm(key, calls.Operations); err != nil {
+			return err
 		}
 	}
 	for _, host := range o.PartnerHosts {

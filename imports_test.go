@@ -97,6 +97,8 @@ func TestPackagesKeepToWhatTheyMayKnow(t *testing.T) {
 			from: []string{".", "bpeltest"}, forbidden: []string{"internal/web/signin", "github.com/coreos/go-oidc/...", "github.com/go-jose/..."}},
 		{name: "only tests use the SDK of CloudEvents", imports: all,
 			from: []string{".", "cmd/bpelrun"}, forbidden: []string{"github.com/cloudevents/..."}},
+		{name: "only the command line reads OpenAPI", imports: all,
+			from: []string{".", "bpeltest"}, forbidden: []string{"github.com/getkin/..."}},
 		{name: "the product has nothing of the tests", imports: all,
 			from: []string{".", "bpeltest", "cmd/bpelrun"}, forbidden: []string{"internal/test/..."}},
 	} {

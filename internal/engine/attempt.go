@@ -43,6 +43,7 @@ func (tx *Transaction) newAttempt(call *kernel.Call) *attempt {
 		Timeout: settings.Timeout, Header: settings.Header, Allowed: links.Allows, Trace: call.Trace, Memory: a,
 		SupplyAction: !origin.HasFirstEdition(),
 		OAuth2:       settings.OAuth2, UsernameToken: settings.UsernameToken, MTOM: settings.MTOM, Gzip: settings.Gzip,
+		Operations: settings.Operations,
 	}
 	a.request.Connection, a.request.ConnectionElsewhere = links.Connections(settings)
 	if err := a.findPartner(tx, call, links); err != nil {

@@ -40,6 +40,8 @@ type Request struct {
 	// Connection leads to the server of Address. ConnectionElsewhere leads to any other, and has no credentials of the partner.
 	Connection, ConnectionElsewhere Connection
 	MTOM, Gzip                      bool // as in Calls
+	// Operations is empty unless the partner speaks JSON.
+	Operations map[string]HTTPOperation
 	// Allowed tells whether a redirect may lead to a URL.
 	Allowed func(*url.URL) bool
 	Trace   string // a trace context as package telemetry writes it, or empty
@@ -93,4 +95,6 @@ type Calls struct {
 
 	MTOM bool // SOAP requests are sent as MTOM.
 	Gzip bool // Requests are compressed.
+	// Operations, by their names in the WSDL, make the partner one that is called with JSON in place of SOAP.
+	Operations map[string]HTTPOperation
 }

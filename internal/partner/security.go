@@ -63,6 +63,9 @@ func Override(wide, narrow Calls) Calls {
 	calls.Certificate = cmp.Or(narrow.Certificate, wide.Certificate)
 	calls.CA = cmp.Or(narrow.CA, wide.CA)
 	calls.Proxy = cmp.Or(narrow.Proxy, wide.Proxy)
+	if len(narrow.Operations) > 0 {
+		calls.Operations = narrow.Operations
+	}
 	calls.MTOM = narrow.MTOM || wide.MTOM
 	calls.Gzip = narrow.Gzip || wide.Gzip
 	return calls

@@ -55,6 +55,9 @@ func (l *Loader) readPartner(link, n node, own readers) error {
 		return link.errorf("is under both partners and bindings")
 	}
 	known := partnerReaders(&address, &calls, h)
+	if own == nil { // A binding has no WSDL, and so no operations.
+		known[operationsKey] = l.settings.Operations.reader(link.key, &calls)
+	}
 	maps.Copy(known, own)
 	err := n.fields(known)
 	if err == nil && calls.OAuth2 != nil && h["Authorization"] != nil {

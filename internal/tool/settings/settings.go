@@ -28,6 +28,7 @@ type Settings struct {
 	OTLPEndpoint    string
 	OIDC            *access.OIDC // It is nil without a provider.
 	Options         bpelrun.Options
+	Operations      Operations // It has the lines of what Options.Calls says of JSON partners.
 	bindings        []string
 }
 
