@@ -113,10 +113,10 @@ func TestAPortalActsForAUser(t *testing.T) {
 			attributed = append(attributed, event.Kind+" "+event.User+" "+event.Via)
 		}
 	}
-	if want := []string{"started bob portal", "task-assigned zoë portal", "task-completed zoë portal"}; !slices.Equal(attributed, want) {
+	if want := []string{"started bob portal", "received bob portal", "task-assigned zoë portal", "task-completed zoë portal"}; !slices.Equal(attributed, want) {
 		t.Errorf("the history has %q, want %q", attributed, want)
 	}
-	askHandler(t, e, "GET /v1/events", "", 200, "Reserved,zoë,,zoë,portal\n", zoe...)
+	askHandler(t, e, "GET /v1/events?format=xes", "", 200, `<string key="user" value="zoë"/><string key="via" value="portal"/>`, zoe...)
 
 	_, err = e.DeployPath(t.Context(), "internal/web/console/testdata/parcel")
 	must(t, err)

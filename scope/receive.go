@@ -87,7 +87,7 @@ func (r *run) afterMessage(f *kernel.Frame) {
 func (r *run) accept(f *kernel.Frame, in *inbound) error {
 	m := f.Mail
 	if !r.progress.rereads() {
-		r.in.RecordAt(f, programNode(in.ID), kernel.Received, describeKeys(in, m.Keys))
+		r.in.RecordMessage(f, programNode(in.ID), kernel.Received, describeKeys(in, m.Keys), m)
 	}
 	if r.progress.reach(correlatingStage) {
 		if err := r.checkAndCorrelate(f, in.Payload, in.Message, m.Body); err != nil {

@@ -45,7 +45,6 @@ func (c *creation) apply(tx *Transaction) kernel.Turn {
 	if d.origin == fromOutside {
 		tx.in.Direct = true
 		tx.in.Actor = d.user
-		tx.in.Attribute(0, d.user, d.via)
 	}
 	return tx.in.Queued(0)
 }

@@ -41,7 +41,6 @@ type delivery struct {
 	digest      []byte
 	trace       string
 	user        string           // who has sent or resent it, if that is known
-	via         string           // who acts for the user, if anybody does
 	pinned      *catalog.Version // the version to start, if that is not the default one
 	resent      *records.Letter  // the dead letter that it replaces
 	nesting     nesting

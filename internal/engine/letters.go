@@ -129,6 +129,7 @@ func (e *Engine) RouteAgain(ctx context.Context, l records.Letter, p *catalog.En
 	d := e.newDelivery(p, l.Message.Body, fromOperator)
 	d.message.Version = l.Message.Version
 	d.message.JSON = l.Message.JSON
+	d.message.ActedFor = l.Message.ActedFor
 	d.resent = &l
 	d.user = by
 	if err := d.findKeys(); err != nil {

@@ -101,7 +101,9 @@ func (e *Engine) admit(s Submission) (*delivery, error) {
 	d.message.JSON = s.JSON
 	d.trace = s.Trace
 	d.user = s.User
-	d.via = s.Via
+	if s.Via != "" {
+		d.message.ActedFor = &kernel.ActedFor{User: s.User, Via: s.Via}
+	}
 	if err := d.findKeysOrRivals(s.Rivals, s.Unclaimed); err != nil {
 		return nil, err
 	}

@@ -115,6 +115,15 @@ func (in *Instance) RecordAt(f *Frame, node Node, kind EventKind, text string) {
 	in.effects.Events = append(in.effects.Events, event)
 }
 
+// RecordMessage is RecordAt for an event that a message has caused. The message may be nil.
+func (in *Instance) RecordMessage(f *Frame, node Node, kind EventKind, text string, m *Message) {
+	position := in.NextEvent()
+	in.RecordAt(f, node, kind, text)
+	if m != nil && m.ActedFor != nil {
+		in.Attribute(position, m.ActedFor.User, m.ActedFor.Via)
+	}
+}
+
 // NextEvent returns the position that the next event will have among those that are not yet flushed.
 func (in *Instance) NextEvent() int { return len(in.effects.Events) }
 

@@ -83,7 +83,7 @@ func Start(id ident.ID, process string, version int, program Program, m *Message
 	in.Now = now
 	in.Root = in.Spawn(nil, program.Root())
 	in.Root.Mail = m
-	in.Record(in.Root, Started, "")
+	in.RecordMessage(in.Root, in.Root.Node, Started, "", m)
 	in.RunNext(in.Root)
 	return in
 }

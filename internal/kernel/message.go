@@ -21,8 +21,16 @@ type Message struct {
 	Version int `cbor:"9,keyasint,omitempty"`
 	// JSON is the message as it was sent, if that was as JSON. Another version reads it from there.
 	JSON []byte `cbor:"10,keyasint,omitempty"`
+	// ActedFor is nil unless the sender acted for a user.
+	ActedFor *ActedFor `cbor:"11,keyasint,omitempty"`
 
 	footprint int // while it is held
+}
+
+// ActedFor names a user, and the caller that has sent a message for them.
+type ActedFor struct {
+	User string `cbor:"1,keyasint"`
+	Via  string `cbor:"2,keyasint"`
 }
 
 // Deliver gives a message to the route that matches it, if any. The turn has no frame if the message was ambiguous.

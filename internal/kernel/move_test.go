@@ -22,9 +22,10 @@ func TestAMoveKnowsEveryStoredField(t *testing.T) {
 		"People":   "Users Groups",
 		"Call":     "Node Origin Incident " + "Frame Address Body Failures Pausing Forward Routed Trace Sender Nested Order Stuck Refusals",
 		"Incident": "Version Node " + "Process Strand Partner Operation Cause Attempts Since Fault SkipRefusal",
-		"Message":  "Keys Body Version Caller ClusterNode " + "ID Process Port Arrival JSON",
+		"Message":  "Keys Body Version Caller ClusterNode " + "ID Process Port Arrival JSON ActedFor",
 
 		// A move changes nothing in these. Their nodes belong to a version that they or Head.Moves name.
+		"ActedFor":    "User Via",
 		"SearchBasis": "Digest Reads", // The digest names the version, so the searches are evaluated anew after a move.
 		"Order":       "Call Verb Signal Key",
 		"Move":        "Version LastEvent Nodes",

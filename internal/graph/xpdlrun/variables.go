@@ -54,7 +54,8 @@ func (ex execution) readMessage(f *kernel.Frame) error {
 	if err := ex.assign(graphrun.ValuesOf(f.Mail.Body)); err != nil {
 		return err
 	}
-	ex.record(f, kernel.Received, ex.in.TakeMail(f).Port)
+	m := ex.in.TakeMail(f)
+	ex.in.RecordMessage(f, kernel.Node(ex.Element(graph.ID(f.Node)).ID), kernel.Received, m.Port, m)
 	return nil
 }
 

@@ -20,7 +20,7 @@ func openCSV(w io.Writer) Sink {
 	buffered := bufio.NewWriter(w)
 	_, _ = buffered.WriteString("\uFEFF") // An error shows in Close, as does that of the first row.
 	s := &csvSink{out: csv.NewWriter(buffered)}
-	_ = s.out.Write([]string{"event", "time", "process", "version", "instance", "activity_id", "activity", "kind", "run", "state", "previous_state", "participant", "lane", "user", "via"})
+	_ = s.out.Write([]string{"event", "time", "process", "version", "instance", "activity_id", "activity", "kind", "run", "state", "previous_state", "participant", "lane"})
 	return s
 }
 
@@ -42,7 +42,6 @@ func (s *csvSink) Add(c Change) error {
 	return s.out.Write([]string{
 		c.ID, c.Time.Format(timeLayout), escapeFormula(s.instance.Process), strconv.Itoa(s.instance.Version), s.instance.ID,
 		escapeFormula(a.ID), escapeFormula(a.Name), escapeFormula(a.Kind), c.Run, string(c.State), string(c.Previous), escapeFormula(c.Participant), escapeFormula(a.Lane),
-		escapeFormula(c.User), escapeFormula(c.Via),
 	})
 }
 

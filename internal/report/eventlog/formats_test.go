@@ -66,9 +66,9 @@ func between(text, start, end string) string {
 
 func TestCSVHasARowForEachChange(t *testing.T) {
 	equal(t, "the file", write(t, "csv", changes...), "\uFEFF"+
-		`event,time,process,version,instance,activity_id,activity,kind,run,state,previous_state,participant,lane,user,via
-i-1,2030-01-01T00:00:00.000Z,Order,2,i,,,process,,Open.Running.InProgress,,,,,
-i-2,2030-01-01T00:00:01.500Z,Order,2,i,a/5,Sign,task,r,Open.NotRunning.Reserved,Open.NotRunning.Ready,"'=cmd|""<a&b>""",Office,,
+		`event,time,process,version,instance,activity_id,activity,kind,run,state,previous_state,participant,lane
+i-1,2030-01-01T00:00:00.000Z,Order,2,i,,,process,,Open.Running.InProgress,,,
+i-2,2030-01-01T00:00:01.500Z,Order,2,i,a/5,Sign,task,r,Open.NotRunning.Reserved,Open.NotRunning.Ready,"'=cmd|""<a&b>""",Office
 `)
 }
 

@@ -57,40 +57,59 @@ func (r requirement) refuse(caller *access.Account) error {
 // anonymous is the caller of a server that has neither tokens nor a hook.
 var anonymous = &access.Account{Roles: []access.Role{access.Send, access.Tasks, access.Read, access.Admin}}
 
+// authenticate finds the caller. A token goes before the hook, whether it is in the Authorization header or in an envelope.
 func (s *server) authenticate(c *call, r *route) (*access.Account, error) {
 	accounts := s.Accounts()
 	if !accounts.IsProtected() {
 		return anonymous, nil
 	}
-	header := c.r.Header.Get("Authorization")
-	name, secret, basic := c.r.BasicAuth()
-	if scheme, rest, _ := strings.Cut(header, " "); strings.EqualFold(scheme, "Bearer") {
-		secret = strings.TrimSpace(rest)
+	if caller := findByHeader(accounts, c.r); caller != nil {
+		return caller, nil
 	}
-	found := accounts.Find(secret)
-	if found != nil && (!basic || name == found.Name) {
-		return found, nil
+	caller, loginRefusal := findByLogin(accounts, c, r)
+	if caller != nil {
+		c.hasLogin = true
+		return caller, nil
 	}
-	found, refusal := accounts.AskHook(c.r)
-	if found != nil || errors.Is(refusal, errkind.Busy) {
-		return found, refusal
+	caller, hookRefusal := accounts.AskHook(c.r)
+	switch {
+	case caller != nil || errors.Is(hookRefusal, errkind.Busy):
+		return caller, hookRefusal
+	case errors.Is(hookRefusal, access.ErrUnusableName):
+		return nil, problemf(http.StatusForbidden, "%v", hookRefusal)
+	case loginRefusal != nil:
+		return nil, loginRefusal
 	}
-	if errors.Is(refusal, access.ErrUnusableName) {
-		return nil, problemf(http.StatusForbidden, "%v", refusal)
-	}
-	// SOAP clients know Basic, and many send it only when asked. A browser that is asked for it opens a dialog.
-	challenge := "Bearer"
-	if strings.HasPrefix(r.path, "/soap/") {
-		challenge = `Basic realm="bpelrun", charset="UTF-8"`
-	}
-	c.Header().Set("WWW-Authenticate", challenge)
-	if refusal != nil {
-		return nil, problemf(http.StatusUnauthorized, "%v", refusal)
-	}
-	if header == "" {
+	c.Header().Set("WWW-Authenticate", r.challenge())
+	switch {
+	case hookRefusal != nil:
+		return nil, problemf(http.StatusUnauthorized, "%v", hookRefusal)
+	case c.r.Header.Get("Authorization") == "":
 		return nil, problemf(http.StatusUnauthorized, "this server needs a token, in the header Authorization: Bearer SECRET")
 	}
 	return nil, problemf(http.StatusUnauthorized, "this server does not know the token")
+}
+
+// findByHeader returns the account of the token in a request's Authorization header, or nil.
+func findByHeader(accounts access.Accounts, r *http.Request) *access.Account {
+	name, secret, isBasic := r.BasicAuth()
+	if scheme, rest, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+		secret = strings.TrimSpace(rest)
+	}
+	found := accounts.Find(secret)
+	if found == nil || (isBasic && name != found.Name) {
+		return nil
+	}
+	return found
+}
+
+// challenge asks for credentials. SOAP clients know Basic, and many send it only when asked. A browser that is asked for
+// it opens a dialog.
+func (r *route) challenge() string {
+	if strings.HasPrefix(r.path, "/soap/") {
+		return `Basic realm="bpelrun", charset="UTF-8"`
+	}
+	return "Bearer"
 }
 
 func (*server) me(c *call) (api.Identity, error) {

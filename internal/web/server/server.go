@@ -106,7 +106,7 @@ func (s *server) dispatch(c *call, byMethod methods) (err error) {
 	}
 	c.pattern = route.pattern
 	if route.needs != public {
-		c.caller, err = s.identify(c, route)
+		c.caller, err = s.authenticate(c, route)
 		if err != nil {
 			return err
 		}

@@ -19,23 +19,21 @@ type soapRefusal struct{ soap.Response }
 
 func (soapRefusal) Error() string { return "the request is refused with a SOAP fault" }
 
-// identify is authenticate, and lets a SOAP request without an Authorization header give a WS-Security UsernameToken instead.
-func (s *server) identify(c *call, r *route) (*access.Account, error) {
-	caller, refusal := s.authenticate(c, r)
+// findByLogin returns the account of the WS-Security UsernameToken in a SOAP request that has no Authorization header.
+// It returns nil and no error if there is no such UsernameToken.
+func findByLogin(accounts access.Accounts, c *call, r *route) (*access.Account, error) {
 	isEnvelope := r.path == soapPath && r.method == http.MethodPost
-	if refusal == nil || !isEnvelope || c.r.Header.Get("Authorization") != "" {
-		return caller, refusal
+	if !isEnvelope || c.r.Header.Get("Authorization") != "" {
+		return nil, nil
 	}
 	login := soap.FindLogin(peekBody(c), c.r.Header.Get("Content-Type"))
 	if login == nil {
-		return nil, refusal
+		return nil, nil
 	}
-	c.Header().Del("WWW-Authenticate")
-	caller = s.Accounts().Find(login.Password)
+	caller := accounts.Find(login.Password)
 	if fault := login.Refusal(caller != nil && caller.Name == login.User, time.Now()); fault != nil {
 		return nil, soapRefusal{*fault}
 	}
-	c.hasLogin = true
 	return caller, nil
 }
 
