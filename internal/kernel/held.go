@@ -14,7 +14,7 @@ func (in *Instance) Hold(m *Message) {
 	m.footprint = 0
 	in.indexHeld(m)
 	in.changes.noteMessage(m, false)
-	in.Record(in.Root, Held, m.Port)
+	in.RecordMessage(in.Root, in.Root.Node, Held, m.Port, m)
 }
 
 func (in *Instance) indexHeld(m *Message) {

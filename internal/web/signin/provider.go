@@ -86,6 +86,9 @@ func (p *Provider) verify(ctx context.Context, jwt, audience string) (u user, no
 	}
 	config := &oidc.Config{ClientID: audience, Now: p.service.now, SupportedSigningAlgs: []string{signed.Signatures[0].Header.Algorithm}}
 	token, err := oidc.NewVerifier(p.settings.Issuer, checkedPayload(payload), config).Verify(ctx, jwt)
+	if expired, is := errors.AsType[*oidc.TokenExpiredError](err); is && expired.Expiry.IsZero() {
+		return u, "", errors.New("the token is refused: it has no exp (expiry) time")
+	}
 	if err != nil {
 		return u, "", fmt.Errorf("the token is refused: %s", strings.TrimPrefix(err.Error(), "oidc: "))
 	}

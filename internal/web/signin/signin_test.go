@@ -121,7 +121,7 @@ func TestTokensAreCheckedAndMapped(t *testing.T) {
 		"&{ann [] [boss]}":             r.token(jwt.MapClaims{"realm_access": map[string]string{"roles": "admin"}, "groups": "boss"}),
 		"<nil> <nil>":                  "a-static-token-of-another-server",
 		"expired":                      r.token(jwt.MapClaims{"exp": time.Now().Unix() - 1}),
-		"is expired":                   must(r.mock.Keypair.SignJWT(jwt.MapClaims{"iss": r.settings.Issuer, "aud": "api", "sub": "ann"})),
+		"has no exp":                   must(r.mock.Keypair.SignJWT(jwt.MapClaims{"iss": r.settings.Issuer, "aud": "api", "sub": "ann"})),
 		"not before":                   r.token(jwt.MapClaims{"nbf": time.Now().Unix() + 120}),
 		"different provider":           r.token(jwt.MapClaims{"iss": "https://other.example"}),
 		"expected audience":            r.token(jwt.MapClaims{"aud": "other"}),
