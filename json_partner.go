@@ -9,9 +9,8 @@ import (
 // Faults its statuses stand for. It goes into the Operations of [Calls].
 type HTTPOperation = partner.HTTPOperation
 
-// CheckCalls returns an error if the Operations in calls do not fit a deployed process.
-// Without it, such a mistake is an [Incident] at the call.
-func (e *Engine) CheckCalls(calls map[string]Calls) error {
+// checkOperations returns an error if the Operations in calls do not fit a deployed process.
+func (e *Engine) checkOperations(calls map[string]Calls) error {
 	for _, p := range e.Processes() {
 		version, err := e.core.Catalog.Version(p.Name, p.Version)
 		if err != nil { // A version that cannot be loaded makes no calls.

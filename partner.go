@@ -41,7 +41,7 @@ func (p Partner) adapt() partner.Func {
 		return nil
 	}
 	return func(ctx context.Context, r *partner.Request, done func(message.Answer, error)) {
-		ctx, cancel := context.WithTimeout(ctx, r.Timeout)
+		ctx, cancel := context.WithTimeout(ctx, r.Settings.Timeout)
 		defer cancel()
 		answer, err := p.answer(ctx, r)
 		if err != nil && !errors.Is(err, ErrRetry) && ctx.Err() == nil {

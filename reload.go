@@ -11,7 +11,8 @@ import (
 // fields have no effect.
 // Requests and attempts that have begun keep the old ones. After an error nothing has changed.
 //
-// It refuses to leave neither a token nor Authenticate, which would let everyone do everything.
+// It refuses to leave neither a token nor Authenticate, which would let everyone do everything. It also refuses
+// Operations in Calls that do not fit a deployed process.
 func (e *Engine) Reload(o Options) error {
 	e.reloading.Lock()
 	defer e.reloading.Unlock()
@@ -21,6 +22,9 @@ func (e *Engine) Reload(o Options) error {
 	}
 	if !accounts.IsProtected() && e.currentAccounts().IsProtected() {
 		return errkind.Invalid.Errorf("there would be no token left, and no other way to identify callers, so that everyone could do everything; that takes a restart")
+	}
+	if err := e.checkOperations(o.Calls); err != nil {
+		return errkind.Invalid.From(err)
 	}
 	hooks, err := adaptWebhooks(o.Webhooks)
 	if err != nil {

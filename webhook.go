@@ -29,8 +29,8 @@ type Webhook struct {
 	URL     string
 	Secrets []string
 	Header  http.Header
-	// RootCAs, if set, are trusted in place of the system's.
-	RootCAs *x509.CertPool
+	// CA, if set, has the authorities that are trusted in place of the system's.
+	CA *x509.CertPool
 
 	// Receive takes the place of a URL. After an error or a panic it gets the event again. It is called from several
 	// goroutines at once, and must return when its context ends, which is after 15 seconds or at [Engine.Close].
@@ -61,7 +61,7 @@ func (w Webhook) adapt() (webhooks.Hook, error) {
 		return hook, errors.New("must have a URL or a function Receive, and not both")
 	}
 	if w.URL != "" {
-		endpoint, err := webhook.New(w.URL, w.Secrets, w.Header, w.RootCAs)
+		endpoint, err := webhook.New(w.URL, w.Secrets, w.Header, w.CA)
 		if err != nil {
 			return hook, err
 		}

@@ -308,7 +308,7 @@ func TestAURLGetsSignedCloudEventsAndTheSameOneAgain(t *testing.T) {
 	roots.AddCert(receiver.Certificate())
 	e := deploy(t, proctest.Files(proctest.Begin), bpelrun.Options{})
 	must(t, e.Reload(bpelrun.Options{Webhooks: []bpelrun.Webhook{{
-		Name: "desk", URL: receiver.URL, Secrets: []string{oldSigningSecret, newSigningSecret}, Header: http.Header{"X-Team": {"desk"}}, RootCAs: roots,
+		Name: "desk", URL: receiver.URL, Secrets: []string{oldSigningSecret, newSigningSecret}, Header: http.Header{"X-Team": {"desk"}}, CA: roots,
 	}}}))
 	instance := e.send("begin", "a", 0).Instance
 	first := <-bodies

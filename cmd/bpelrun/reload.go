@@ -40,11 +40,8 @@ func (r reloader) apply() error {
 		return err
 	}
 	s.Options.Authenticate = provider.Hook()
-	if err := r.engine.CheckCalls(s.Options.Calls); err != nil {
-		return s.Operations.Locate(err)
-	}
 	if err := r.engine.Reload(s.Options); err != nil {
-		return err
+		return s.Operations.Locate(err)
 	}
 	r.server.signIn.Use(provider)
 	r.server.certificate.Store(certificate)

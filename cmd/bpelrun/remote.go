@@ -15,6 +15,7 @@ import (
 
 	"github.com/bpelrun/bpelrun/internal/tool/settings"
 	"github.com/bpelrun/bpelrun/internal/web/client"
+	"github.com/bpelrun/bpelrun/internal/web/pemfile"
 )
 
 // remote is the server that a command talks to, as the command's flags describe it.
@@ -61,7 +62,7 @@ func (r *remote) newClient() (*client.Client, error) {
 	}
 	var authorities *x509.CertPool
 	if file := cmp.Or(r.caFile, os.Getenv("BPELRUN_CA")); file != "" {
-		authorities, err = client.ReadAuthorities(file)
+		authorities, err = pemfile.ReadAuthorities(file)
 		if err != nil {
 			return nil, fmt.Errorf("--ca: %w", err)
 		}

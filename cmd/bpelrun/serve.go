@@ -115,7 +115,8 @@ func serve(ctx context.Context, cmd *cobra.Command, loader *settings.Loader, s s
 	if err := deployPaths(ctx, cmd, engine, paths); err != nil {
 		return errors.Join(err, engine.Close())
 	}
-	if err := engine.CheckCalls(s.Options.Calls); err != nil { // This is for the processes that were stored already.
+	// The options are the same, but a reload holds them against all processes, and so against those that were stored already.
+	if err := engine.Reload(s.Options); err != nil {
 		return errors.Join(usageError{s.Operations.Locate(err)}, engine.Close())
 	}
 	announce(cmd, s, engine)

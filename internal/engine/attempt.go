@@ -33,19 +33,16 @@ type attempt struct {
 func (tx *Transaction) newAttempt(call *kernel.Call) *attempt {
 	e := tx.engine
 	origin, _ := tx.originOf(call)
-	described, links := tx.describe(call), e.addresses.Book().Of(origin)
-	settings := links.Calls(described.Link)
+	book := e.addresses.Book()
+	described, links := tx.describe(call), book.Of(origin)
 	a := &attempt{runner: tx.runner, outgoing: tx.outgoing(call)}
 	a.ctx, a.abandon = context.WithCancel(e.ctx)
 	a.request = &partner.Request{
 		Call: described, Process: origin.Process, ProcessName: origin.DisplayName(), Identity: origin.Name,
 		Instance: tx.id.String(), IdempotencyKey: tx.idempotencyKey(call),
-		Timeout: settings.Timeout, Header: settings.Header, Allowed: links.Allows, Trace: call.Trace, Memory: a,
-		SupplyAction: !origin.HasFirstEdition(),
-		OAuth2:       settings.OAuth2, UsernameToken: settings.UsernameToken, MTOM: settings.MTOM, Gzip: settings.Gzip,
-		Operations: settings.Operations,
+		Settings: links.Calls(described.Link), SharedClient: book.Calls[""].Client,
+		Allowed: links.Allows, Trace: call.Trace, Memory: a, SupplyAction: !origin.HasFirstEdition(),
 	}
-	a.request.Connection, a.request.ConnectionElsewhere = links.Connections(settings)
 	if err := a.findPartner(tx, call, links); err != nil {
 		a.partner = func(_ context.Context, _ *partner.Request, done func(message.Answer, error)) {
 			done(message.Answer{}, unreachable{partner.Permanent(err)})

@@ -29,19 +29,12 @@ type Request struct {
 	Address               string
 	Body                  message.Body
 	IdempotencyKey        string // It is the same each time that the call is sent.
-	Timeout               time.Duration
 	// SupplyAction means that a SOAP call has an action even where its binding gives none, if the receiver may need one.
 	SupplyAction bool
-	// Header may be nil. It gives credentials, so its result is neither stored nor logged.
-	Header func() (http.Header, error)
-	// OAuth2 and UsernameToken are further credentials, and may be nil too.
-	OAuth2        *OAuth2
-	UsernameToken *UsernameToken
-	// Connection leads to the server of Address. ConnectionElsewhere leads to any other, and has no credentials of the partner.
-	Connection, ConnectionElsewhere Connection
-	MTOM, Gzip                      bool // as in Calls
-	// Operations is empty unless the partner speaks JSON.
-	Operations map[string]HTTPOperation
+	// Settings are those of all the keys that apply to the link, merged.
+	Settings Calls
+	// SharedClient is the Client that is set for all partners, or nil.
+	SharedClient *http.Client
 	// Allowed tells whether a redirect may lead to a URL.
 	Allowed func(*url.URL) bool
 	Trace   string // a trace context as package telemetry writes it, or empty
@@ -84,7 +77,7 @@ type Calls struct {
 	Header func() (http.Header, error)
 	// OAuth2 and UsernameToken are credentials too. A key that sets one of the three takes none of them from a wider key.
 	OAuth2        *OAuth2
-	UsernameToken *UsernameToken // It is for SOAP only.
+	UsernameToken *UsernameToken // It is for SOAP only, and cannot be set together with Operations.
 
 	Certificate *tls.Certificate // the client's, for mutual TLS
 	CA          *x509.CertPool   // the authorities that are trusted instead of the system's

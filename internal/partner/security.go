@@ -38,12 +38,27 @@ type Connection struct {
 	Proxy       *url.URL
 }
 
+// Connection returns how the server of the request's Address is reached.
+func (r *Request) Connection() Connection {
+	return Connection{Client: r.Settings.Client, Certificate: r.Settings.Certificate, CA: r.Settings.CA, Proxy: r.Settings.Proxy}
+}
+
+// ConnectionElsewhere returns how any other server is reached.
+func (r *Request) ConnectionElsewhere() Connection {
+	elsewhere := *r
+	elsewhere.DropCredentials()
+	return elsewhere.Connection()
+}
+
 // DropCredentials is for a request to another server than the one to which its link is bound.
 func (r *Request) DropCredentials() {
-	r.Header = nil
-	r.OAuth2 = nil
-	r.UsernameToken = nil
-	r.Connection = r.ConnectionElsewhere
+	r.Settings.Header = nil
+	r.Settings.OAuth2 = nil
+	r.Settings.UsernameToken = nil
+	r.Settings.Certificate = nil
+	if r.Settings.Client != nil { // The client of a single partner may hold credentials.
+		r.Settings.Client = r.SharedClient
+	}
 }
 
 // Override returns wide settings, with whatever narrower ones set in their place.
@@ -89,6 +104,8 @@ func CheckSecurity(c Calls) error {
 		return errors.New("OAuth2 needs an http or https TokenURL, and a ClientID")
 	case c.UsernameToken != nil && (c.UsernameToken.User == "" || c.UsernameToken.Password == nil):
 		return errors.New("a UsernameToken needs a User and a Password")
+	case len(c.Operations) > 0 && (c.UsernameToken != nil || c.MTOM):
+		return errors.New("a UsernameToken and MTOM are for SOAP, but a partner with Operations is called with JSON")
 	}
 	return nil
 }

@@ -195,17 +195,6 @@ func (l Links) Calls(link *outline.Link) partner.Calls {
 	return calls
 }
 
-// Connections returns how a link with some settings reaches its own server, and how any other. The client of a single
-// partner may hold credentials, so other servers get the one for all partners.
-func (l Links) Connections(calls partner.Calls) (own, elsewhere partner.Connection) {
-	own = partner.Connection{Client: calls.Client, Certificate: calls.Certificate, CA: calls.CA, Proxy: calls.Proxy}
-	elsewhere = partner.Connection{CA: calls.CA, Proxy: calls.Proxy}
-	if calls.Client != nil {
-		elsewhere.Client = l.book.Calls[""].Client
-	}
-	return own, elsewhere
-}
-
 // Caller returns what carries out a call to an address that is not local.
 func (l Links) Caller(address string) (partner.Func, error) {
 	call := l.book.Remote

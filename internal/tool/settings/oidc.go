@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"net"
 	"net/url"
-	"os"
 	"slices"
 	"time"
 
@@ -23,7 +22,7 @@ func (l *Loader) readOIDC(n node) error {
 		"client-id":      into(&o.ClientID, node.text),
 		"client-secret":  into(&o.ClientSecret, node.secretValue),
 		"audience":       into(&o.Audience, node.text),
-		"ca":             into(&o.Authorities, node.namedFileContent),
+		"ca":             into(&o.CA, node.authorities),
 		"scopes":         appending(&o.Scopes, asWritten),
 		"session-secret": into(&o.SessionSecret, node.secretValue),
 		"session": scalar(func(text string) (err error) {
@@ -96,20 +95,4 @@ func (n node) secretValue() (string, error) {
 		return "", err
 	}
 	return get()
-}
-
-// namedFileContent reads the file that a value names.
-func (n node) namedFileContent() (string, error) {
-	name, err := n.text()
-	if err != nil {
-		return "", err
-	}
-	data, err := os.ReadFile(n.resolvePath(name))
-	if err != nil {
-		return "", n.errorf("cannot be read: %w", err)
-	}
-	if len(data) == 0 {
-		return "", n.errorf("names an empty file")
-	}
-	return string(data), nil
 }

@@ -5,15 +5,12 @@ import (
 	"crypto/x509"
 	"errors"
 	"net/url"
-	"os"
 	"strings"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/bpelrun/bpelrun"
 	"github.com/bpelrun/bpelrun/internal/partner"
 	"github.com/bpelrun/bpelrun/internal/partner/httpurl"
+	"github.com/bpelrun/bpelrun/internal/web/pemfile"
 )
 
 // securityReaders read the keys of a partner that say how it is reached, and the credentials that are not fixed headers.
@@ -84,32 +81,24 @@ func (n node) certificate() (*tls.Certificate, error) {
 	return &certificate, nil
 }
 
-func (n node) authorities() (*x509.CertPool, error) {
-	certificates, err := n.pemFile()
-	pool := x509.NewCertPool()
-	if err == nil && !pool.AppendCertsFromPEM(certificates) {
-		err = n.errorf("names a file that has no certificate in PEM")
-	}
-	return pool, err
-}
+func (n node) authorities() (*x509.CertPool, error) { return readPEM(n, pemfile.ReadAuthorities) }
 
-// pemFile reads the file at a path, which may be written as a reference.
-func (n node) pemFile() ([]byte, error) {
+func (n node) pemFile() ([]byte, error) { return readPEM(n, pemfile.Read) }
+
+// readPEM reads the file whose path a node has, which may be written as a reference.
+func readPEM[Content any](n node, read func(path string) (Content, error)) (content Content, err error) {
 	path, err := n.text()
 	if err != nil {
-		return nil, err
+		return content, err
 	}
 	if strings.Contains(path, "-----BEGIN") || strings.HasPrefix(path, "env:") {
-		return nil, n.errorf("must be the path of a file")
+		return content, n.errorf("must be the path of a file")
 	}
-	data, err := os.ReadFile(n.resolvePath(strings.TrimPrefix(path, "file:")))
-	if err == nil {
-		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	}
+	content, err = read(n.resolvePath(strings.TrimPrefix(path, "file:")))
 	if err != nil {
-		return nil, n.errorf("cannot be read: %w", err)
+		return content, n.errorf("cannot be read: %w", err)
 	}
-	return data, nil
+	return content, nil
 }
 
 func (n node) proxy() (*url.URL, error) {

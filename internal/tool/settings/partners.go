@@ -63,6 +63,9 @@ func (l *Loader) readPartner(link, n node, own readers) error {
 	if err == nil && calls.OAuth2 != nil && h["Authorization"] != nil {
 		err = link.errorf("sets the header Authorization twice; keep either oauth2 or the other")
 	}
+	if err == nil && len(calls.Operations) > 0 && (calls.UsernameToken != nil || calls.MTOM) {
+		err = link.errorf("has operations, so it is called with JSON; remove username-token and mtom, which are for SOAP")
+	}
 	if len(h) > 0 {
 		calls.Header = h.current
 	}

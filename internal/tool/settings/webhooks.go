@@ -1,12 +1,7 @@
 package settings
 
 import (
-	"crypto/x509"
-	"os"
 	"slices"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/bpelrun/bpelrun"
 	"github.com/bpelrun/bpelrun/internal/engine/webhooks"
@@ -30,7 +25,7 @@ func (l *Loader) readWebhook(n node) error {
 		"events":    appending(&w.Events, oneOf(webhooks.Types...)),
 		"processes": appending(&w.Processes, func(name string) (string, error) { return name, nil }),
 		"keep":      scalar(parsed(&w.Keep, orForever(ParseDuration)).Set),
-		"ca":        into(&w.RootCAs, node.webhookAuthorities),
+		"ca":        into(&w.CA, node.authorities),
 		"bearer":    h.readBearer,
 		"basic":     h.readBasic,
 		"headers":   func(n node) error { return n.eachKey(h.readHeader) },
@@ -55,7 +50,7 @@ func (l *Loader) readWebhook(n node) error {
 	if err := (webhooks.Hook{Name: w.Name}).Check(); err != nil {
 		return n.errorf("%w", err)
 	}
-	if _, err := webhook.New(w.URL, w.Secrets, w.Header, w.RootCAs); err != nil {
+	if _, err := webhook.New(w.URL, w.Secrets, w.Header, w.CA); err != nil {
 		return n.errorf("%w", err)
 	}
 	o.Webhooks = append(o.Webhooks, w)
@@ -74,24 +69,4 @@ func (n node) webhookSecrets() (values []string, err error) {
 		return err
 	})
 	return values, err
-}
-
-// webhookAuthorities reads the certificates of the PEM file that the node names.
-func (n node) webhookAuthorities() (*x509.CertPool, error) {
-	name, err := n.text()
-	if err != nil {
-		return nil, err
-	}
-	text, err := os.ReadFile(n.resolvePath(name))
-	if err == nil {
-		text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
-	}
-	if err != nil {
-		return nil, n.errorf("cannot be read: %w", err)
-	}
-	pool := x509.NewCertPool()
-	if !pool.AppendCertsFromPEM(text) {
-		return nil, n.errorf("must name a file of certificates in PEM")
-	}
-	return pool, nil
 }

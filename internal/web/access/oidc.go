@@ -1,6 +1,9 @@
 package access
 
-import "time"
+import (
+	"crypto/x509"
+	"time"
+)
 
 // OIDC describes an OpenID Connect provider, and what its users may do. It is here and not in package signin, so that reading
 // settings links no OpenID Connect library.
@@ -10,9 +13,9 @@ type OIDC struct {
 	ClientID, ClientSecret string
 	// Audience is what a bearer token must be made out to.
 	Audience string
-	// Authorities are certificates in PEM form, which take the place of the system's.
-	Authorities string
-	Scopes      []string
+	// CA, if set, has the authorities that are trusted in place of the system's.
+	CA     *x509.CertPool
+	Scopes []string
 	// SessionSecret is what the key of the cookies is derived from, and Session how long a sign-in lasts.
 	SessionSecret string
 	Session       time.Duration

@@ -11,7 +11,6 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
-	"os"
 	"strings"
 
 	"github.com/bpelrun/bpelrun/internal/partner/httpurl"
@@ -52,19 +51,6 @@ func ParseAddress(address string) (base *url.URL, ok bool) {
 	}
 	base, err := url.Parse(strings.TrimRight(address, "/"))
 	return base, err == nil && httpurl.Parse(address) != nil
-}
-
-// ReadAuthorities reads the certificates of a PEM file.
-func ReadAuthorities(file string) (*x509.CertPool, error) {
-	data, err := os.ReadFile(file)
-	if err != nil {
-		return nil, err
-	}
-	pool := x509.NewCertPool()
-	if !pool.AppendCertsFromPEM(data) {
-		return nil, fmt.Errorf("%s holds no certificate in PEM form", file)
-	}
-	return pool, nil
 }
 
 // Stream sends a request, and hands a successful response to read. A problem document is returned as a [*ProblemError].

@@ -79,7 +79,7 @@ func (c *Client) call(ctx context.Context, r *partner.Request, header http.Heade
 		return message.Answer{}, err
 	}
 	r.Memory.Printed(len(p.Body))
-	timeout := cmp.Or(r.Timeout, defaultTimeout)
+	timeout := cmp.Or(r.Settings.Timeout, defaultTimeout)
 	attempt, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	answer, err := c.exchange(attempt, r, p)
@@ -98,7 +98,7 @@ func (c *Client) call(ctx context.Context, r *partner.Request, header http.Heade
 }
 
 func (c *Client) send(ctx context.Context, r *partner.Request, p *request) (*http.Response, error) {
-	if r.OAuth2 != nil {
+	if r.Settings.OAuth2 != nil {
 		return c.sendWithToken(ctx, r, p)
 	}
 	return p.send(ctx, &c.connections)

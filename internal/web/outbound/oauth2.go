@@ -45,7 +45,7 @@ type tokenKey struct {
 }
 
 func (c *Client) tokenCacheOf(r *partner.Request) *tokenCache {
-	cache, _ := c.tokens.LoadOrStore(tokenKey{r.OAuth2, r.Connection}, &tokenCache{fetching: make(chan struct{}, 1)})
+	cache, _ := c.tokens.LoadOrStore(tokenKey{r.Settings.OAuth2, r.Connection()}, &tokenCache{fetching: make(chan struct{}, 1)})
 	return cache.(*tokenCache)
 }
 
@@ -74,13 +74,13 @@ func (c *tokenCache) discard(token *accessToken) { c.token.CompareAndSwap(token,
 func (c *Client) sendWithToken(ctx context.Context, r *partner.Request, p *request) (*http.Response, error) {
 	cache := c.tokenCacheOf(r)
 	for isLastTry := false; ; isLastTry = true {
-		token, err := cache.get(ctx, func() (*accessToken, error) { return c.fetchToken(ctx, r.OAuth2, r.Connection) })
+		token, err := cache.get(ctx, func() (*accessToken, error) { return c.fetchToken(ctx, r.Settings.OAuth2, r.Connection()) })
 		if err != nil {
 			return nil, err
 		}
-		p.private.Set("Authorization", token.authorization)
+		p.PrivateHeader.Set("Authorization", token.authorization)
 		response, err := p.send(ctx, &c.connections)
-		hasLeftPartner := p.private == nil
+		hasLeftPartner := p.PrivateHeader == nil
 		if err != nil || response.StatusCode != http.StatusUnauthorized || hasLeftPartner {
 			return response, err
 		}

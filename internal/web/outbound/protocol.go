@@ -19,6 +19,8 @@ type Message struct {
 	To     *url.URL
 	Header http.Header
 	Body   []byte
+	// PrivateHeader overrides Header, and does not follow a redirect to another server.
+	PrivateHeader http.Header
 	// BodyHasCredentials means that the message cannot follow a redirect to another server.
 	BodyHasCredentials bool
 	// FollowSeeOther means that after a 303 the answer is fetched from its Location, by GET.

@@ -22,7 +22,6 @@ const maxRedirects = 5
 // request is one attempt's message, on its way through redirects.
 type request struct {
 	Message
-	private http.Header // It is for the partner's own address only, and overrides Header.
 	allowed func(*url.URL) bool
 	// A redirect to another server puts connectionElsewhere in the place of connection.
 	connection, connectionElsewhere partner.Connection
@@ -39,8 +38,8 @@ func (c *Client) newRequest(r *partner.Request, header http.Header) (*request, e
 	}
 	header.Set("Idempotency-Key", r.IdempotencyKey)
 	header.Set("User-Agent", "bpelrun")
-	p := &request{Message: Message{Method: http.MethodPost, To: to, Header: header}, private: private, allowed: r.Allowed}
-	p.connection, p.connectionElsewhere = r.Connection, r.ConnectionElsewhere
+	p := &request{Message: Message{Method: http.MethodPost, To: to, Header: header, PrivateHeader: http.Header{}}, allowed: r.Allowed}
+	p.connection, p.connectionElsewhere = r.Connection(), r.ConnectionElsewhere()
 	write := c.options.Protocol
 	if r.Operation.Input.Plain != nil {
 		write = plainJSON
@@ -48,7 +47,8 @@ func (c *Client) newRequest(r *partner.Request, header http.Header) (*request, e
 	if err := write(r, &p.Message); err != nil {
 		return nil, err
 	}
-	if r.Gzip && len(p.Body) > 0 {
+	maps.Copy(p.PrivateHeader, private)
+	if r.Settings.Gzip && len(p.Body) > 0 {
 		p.Body = compression.Compress(p.Body, p.Header)
 	}
 	return p, nil
@@ -61,10 +61,10 @@ func privateHeader(r *partner.Request, user *url.Userinfo) (http.Header, error) 
 		password, _ := user.Password()
 		(&http.Request{Header: private}).SetBasicAuth(user.Username(), password)
 	}
-	if r.Header == nil {
+	if r.Settings.Header == nil {
 		return private, nil
 	}
-	set, err := r.Header()
+	set, err := r.Settings.Header()
 	if err != nil { // The error is not permanent: a file of credentials may be absent while it is replaced.
 		return nil, fmt.Errorf("reading its headers: %w", err)
 	}
@@ -97,6 +97,7 @@ func (p *request) send(ctx context.Context, over *connections) (*http.Response, 
 			}
 			p.Method, p.Body = http.MethodGet, nil
 			p.Header.Del("Content-Type")
+			p.Header.Del("Content-Encoding")
 		default:
 			return response, nil
 		}
@@ -114,7 +115,7 @@ func (p *request) asHTTP(ctx context.Context) *http.Request {
 	// connection whose peer hangs up. One attempt must be one request.
 	request.GetBody = nil
 	header := p.Header.Clone()
-	maps.Copy(header, p.private)
+	maps.Copy(header, p.PrivateHeader)
 	if action := header["Soapaction"]; action != nil {
 		header["SOAPAction"] = action // Some servers insist on this spelling.
 		delete(header, "Soapaction")
@@ -139,7 +140,7 @@ func (p *request) follow(redirect *http.Response) error {
 			Redacted(p.To), Redacted(next))
 	}
 	if !httpurl.SameServer(p.To, next) {
-		p.private = nil // They are dropped for good, or the other host could choose where at the partner they are used.
+		p.PrivateHeader = nil // They are dropped for good, or the other host could choose where at the partner they are used.
 		p.connection = p.connectionElsewhere
 	}
 	p.To = next

@@ -24,7 +24,7 @@ const jsonType = "application/json"
 func Or(other outbound.Protocol) outbound.Protocol {
 	return func(r *partner.Request, m *outbound.Message) error {
 		var err error
-		if len(r.Operations) > 0 {
+		if len(r.Settings.Operations) > 0 {
 			err = writeJSONCall(r, m)
 		} else if bound := httpBindingOf(r); bound != nil {
 			err = writeBoundCall(r, bound, m)
@@ -39,7 +39,7 @@ func Or(other outbound.Protocol) outbound.Protocol {
 }
 
 func writeJSONCall(r *partner.Request, m *outbound.Message) error {
-	o, isSet := r.Operations[r.Operation.Name]
+	o, isSet := r.Settings.Operations[r.Operation.Name]
 	if !isSet {
 		return fmt.Errorf("the settings of partner %s have no operation %s; add it with its method and path", r.Link.Name, r.Operation.Name)
 	}
@@ -61,7 +61,8 @@ func writeJSONCall(r *partner.Request, m *outbound.Message) error {
 	if err := extendAddress(m.To, o.Path, input); err != nil {
 		return err
 	}
-	if err := setHeaders(m.Header, input.take(o.Headers...)); err != nil {
+	// Any of these fields may be a credential, such as a key that the process has got by signing in.
+	if err := setHeaders(m.PrivateHeader, input.take(o.Headers...)); err != nil {
 		return err
 	}
 	query := input.take(o.Query...)

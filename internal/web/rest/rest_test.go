@@ -89,7 +89,7 @@ func (e exchange) request(t *testing.T, address string) *partner.Request {
 		}
 	}
 	if e.binding == "" {
-		r.Operations = map[string]operation{r.Operation.Name: e.settings}
+		r.Settings.Operations = map[string]operation{r.Operation.Name: e.settings}
 	}
 	r.Body, err = r.Operation.Input.FromJSON([]byte(e.input))
 	if err != nil {

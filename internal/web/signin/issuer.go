@@ -3,14 +3,12 @@ package signin
 import (
 	"context"
 	"crypto/tls"
-	"crypto/x509"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"log/slog"
 	"net/http"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -57,16 +55,12 @@ type publication struct {
 	at       time.Time
 }
 
-func newIssuer(settings access.OIDC, log *slog.Logger, now func() time.Time) (*issuer, error) {
+func newIssuer(settings access.OIDC, log *slog.Logger, now func() time.Time) *issuer {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
-	if settings.Authorities != "" {
-		authorities := x509.NewCertPool()
-		if !authorities.AppendCertsFromPEM([]byte(strings.TrimPrefix(settings.Authorities, "\uFEFF"))) {
-			return nil, errors.New("the file that ca names under oidc holds no certificate in PEM form")
-		}
-		transport.TLSClientConfig = &tls.Config{RootCAs: authorities}
+	if settings.CA != nil {
+		transport.TLSClientConfig = &tls.Config{RootCAs: settings.CA}
 	}
-	return &issuer{url: settings.Issuer, client: &http.Client{Transport: transport, Timeout: callTimeout}, log: log, now: now}, nil
+	return &issuer{url: settings.Issuer, client: &http.Client{Transport: transport, Timeout: callTimeout}, log: log, now: now}
 }
 
 // refresh begins a fetch, unless one has begun lately. It returns a channel that is closed when that fetch has ended.

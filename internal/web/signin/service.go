@@ -48,12 +48,12 @@ func (s *Service) Prepare(settings *access.OIDC) (*Provider, error) {
 	if err != nil {
 		return nil, err
 	}
-	if old := s.current.Load(); old != nil && old.settings.Issuer == settings.Issuer && old.settings.Authorities == settings.Authorities {
+	if old := s.current.Load(); old != nil && old.settings.Issuer == settings.Issuer && old.settings.CA.Equal(settings.CA) {
 		p.issuer = old.issuer // It has the keys, so a reload while the provider is down locks nobody out.
 		return p, nil
 	}
-	p.issuer, err = newIssuer(p.settings, s.log, s.now)
-	return p, err
+	p.issuer = newIssuer(p.settings, s.log, s.now)
+	return p, nil
 }
 
 // Use replaces the provider, with none if p is nil. It asks for the keys in the background, so that a mistake soon shows in the log.

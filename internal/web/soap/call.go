@@ -45,14 +45,14 @@ func WriteCall(r *partner.Request, m *outbound.Message) error {
 		action = b.actionOfCall()
 	}
 	e.setAction(m.Header, action)
-	if r.UsernameToken != nil {
-		if err := e.addUsernameToken(r.UsernameToken, time.Now()); err != nil {
+	if r.Settings.UsernameToken != nil {
+		if err := e.addUsernameToken(r.Settings.UsernameToken, time.Now()); err != nil {
 			return err
 		}
 		m.BodyHasCredentials = true
 	}
 	m.Body = e.print()
-	if r.MTOM {
+	if r.Settings.MTOM {
 		var contentType string
 		m.Body, contentType = Pack(m.Body, m.Header.Get("Content-Type"))
 		m.Header.Set("Content-Type", contentType)
@@ -112,7 +112,7 @@ func readAnswer(r *partner.Request, b binding, response *outbound.Response) (mes
 	output := b.output()
 	isRead := func(entry *xmltree.Node) bool {
 		// WCF and others answer a UsernameToken with a mandatory Security header that holds only a Timestamp.
-		answersToken := r.UsernameToken != nil && isSecurity(entry) && len(otherContent(entry)) == 0
+		answersToken := r.Settings.UsernameToken != nil && isSecurity(entry) && len(otherContent(entry)) == 0
 		return answersToken || output.reads(r.Process, entry)
 	}
 	if unread := e.notUnderstood(isRead); unread != nil {

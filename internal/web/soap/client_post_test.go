@@ -47,7 +47,7 @@ func TestHeadersAreReadForEachAttempt(t *testing.T) {
 		{http.Header{"Bearer secret": {""}}, nil, "permanent", "name of one of its headers"},
 		{nil, errors.New("no such file"), "retry", "reading its headers: no such file"},
 	} {
-		r.Header = func() (http.Header, error) { return c.header, c.err }
+		r.Settings.Header = func() (http.Header, error) { return c.header, c.err }
 		wantOutcome(t, attempt(t, outbound.NewClient(outbound.Options{Protocol: WriteCall}), r), c.start, c.within)
 	}
 }
@@ -72,7 +72,7 @@ func TestRedirects(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRequest(t, v, "echo", via(strings.Replace(partner, "//", "//clerk:secret@", 1), c.to))
-			r.Header = func() (http.Header, error) { return http.Header{"X-Key": {"k"}}, nil }
+			r.Settings.Header = func() (http.Header, error) { return http.Header{"X-Key": {"k"}}, nil }
 			r.Allowed = func(u *url.URL) bool { return "http://"+u.Host != forbidden }
 			wantOutcome(t, attempt(t, outbound.NewClient(outbound.Options{Protocol: WriteCall}), r), c.start, c.within)
 		})
@@ -81,7 +81,7 @@ func TestRedirects(t *testing.T) {
 	defer secure.Close()
 	client := outbound.NewClient(outbound.Options{Protocol: WriteCall})
 	r := newRequest(t, v, "echo", via(secure.URL, forbidden))
-	r.Connection.Client, r.Allowed = secure.Client(), func(*url.URL) bool { return true }
+	r.Settings.Client, r.Allowed = secure.Client(), func(*url.URL) bool { return true }
 	wantOutcome(t, attempt(t, client, r), "permanent", "from https to http")
 }
 

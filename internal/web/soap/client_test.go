@@ -180,7 +180,7 @@ func TestTimeoutCoversTheWholeAnswer(t *testing.T) {
 			}
 			<-r.Context().Done()
 		})))
-		r.Timeout = 30 * time.Millisecond
+		r.Settings.Timeout = 30 * time.Millisecond
 		wantOutcome(t, attempt(t, outbound.NewClient(outbound.Options{Protocol: WriteCall}), r), "retry: http", "no answer within 30ms (Calls.Timeout)")
 	}
 }

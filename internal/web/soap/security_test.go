@@ -80,16 +80,16 @@ func TestNoCredentialFollowsARedirect(t *testing.T) {
 	moved := loopback(t, func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, other, http.StatusTemporaryRedirect) })
 	r := echoRequest(t, moved)
 	r.Allowed = func(*url.URL) bool { return true }
-	r.UsernameToken = &partner.UsernameToken{User: "shop", Password: fixedSecret}
+	r.Settings.UsernameToken = &partner.UsernameToken{User: "shop", Password: fixedSecret}
 	wantOutcome(t, tryOnce(t, r), "permanent", "must not get the credentials")
-	r.UsernameToken = nil
-	r.OAuth2 = &partner.OAuth2{TokenURL: moved, ClientID: "shop", ClientSecret: fixedSecret}
+	r.Settings.UsernameToken = nil
+	r.Settings.OAuth2 = &partner.OAuth2{TokenURL: moved, ClientID: "shop", ClientSecret: fixedSecret}
 	wantOutcome(t, tryOnce(t, r), "permanent", "answered 307")
 	if reached.Load() != 0 {
 		t.Error("the other server was called")
 	}
-	r.OAuth2.TokenURL = loopback(t, func(w http.ResponseWriter, _ *http.Request) { grant(w, "secret", 0) })
-	r.Connection.Client = &http.Client{Transport: withCookie{}}
+	r.Settings.OAuth2.TokenURL = loopback(t, func(w http.ResponseWriter, _ *http.Request) { grant(w, "secret", 0) })
+	r.Settings.Client = &http.Client{Transport: withCookie{}}
 	wantOutcome(t, tryOnce(t, r), "reply other", "")
 }
 
@@ -116,7 +116,7 @@ func TestCallsShareATokenUntilItIsRefusedOrExpires(t *testing.T) {
 		}
 		_, _ = io.WriteString(w, saidEnvelope("ok"))
 	}))
-	r.OAuth2 = &partner.OAuth2{ClientID: "shop", ClientSecret: fixedSecret, TokenURL: loopback(t, func(w http.ResponseWriter, _ *http.Request) {
+	r.Settings.OAuth2 = &partner.OAuth2{ClientID: "shop", ClientSecret: fixedSecret, TokenURL: loopback(t, func(w http.ResponseWriter, _ *http.Request) {
 		grant(w, fmt.Sprint(issued.Add(1)), int(lifetime.Load()))
 	})}
 	client := outbound.NewClient(outbound.Options{Protocol: WriteCall})
@@ -160,7 +160,7 @@ func TestTokenErrorsHaveNoSecret(t *testing.T) {
 		{200, "the-secret", "retry", "without an access token"},
 	} {
 		r := echoRequest(t, loopback(t, http.NotFound))
-		r.OAuth2 = &partner.OAuth2{ClientID: "shop", ClientSecret: fixedSecret, TokenURL: loopback(t, func(w http.ResponseWriter, _ *http.Request) {
+		r.Settings.OAuth2 = &partner.OAuth2{ClientID: "shop", ClientSecret: fixedSecret, TokenURL: loopback(t, func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Content-Type", "application/json")
 			w.WriteHeader(c.status)
 			_, _ = io.WriteString(w, c.body)
@@ -187,7 +187,7 @@ func TestCallsInMTOMAndGzip(t *testing.T) {
 			answer := "--b\r\n\r\n" + saidEnvelope(include) + "\r\n--b\r\nContent-ID: <a>\r\n\r\n" + c.attachment + "\r\n--b--"
 			_, _ = w.Write(compression.Compress([]byte(answer), w.Header()))
 		}))
-		r.MTOM, r.Gzip = true, true
+		r.Settings.MTOM, r.Settings.Gzip = true, true
 		wantOutcome(t, tryOnce(t, r), c.start, c.want)
 	}
 }
