@@ -2,6 +2,7 @@ package bpelrun
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/bpelrun/bpelrun/internal/engine/errkind"
 	"github.com/bpelrun/bpelrun/internal/web/access"
@@ -24,7 +25,7 @@ func (e *Engine) Reload(o Options) error {
 		return errkind.Invalid.Errorf("there would be no token left, and no other way to identify callers, so that everyone could do everything; that takes a restart")
 	}
 	if err := e.checkOperations(o.Calls); err != nil {
-		return errkind.Invalid.From(err)
+		return fmt.Errorf("%w: %w", ErrInvalid, err) // The command finds the mistake's line by its type.
 	}
 	hooks, err := adaptWebhooks(o.Webhooks)
 	if err != nil {

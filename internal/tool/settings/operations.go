@@ -108,7 +108,7 @@ func (o *Operations) Line(m *rest.Mistake) int {
 // Locate puts the file and the line before an error that is a mistake in the operations.
 func (o *Operations) Locate(err error) error {
 	if mistake, found := errors.AsType[*rest.Mistake](err); found {
-		return fmt.Errorf("%s:%d: %w", o.File, o.Line(mistake), err)
+		return fmt.Errorf("%s:%d: %w", o.File, o.Line(mistake), mistake)
 	}
 	return err
 }
