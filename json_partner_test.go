@@ -65,3 +65,10 @@ func TestReloadRefusesOperationsThatDoNotFit(t *testing.T) {
 		t.Errorf("got %v, want ErrInvalid with the field", err)
 	}
 }
+
+func TestPartnersStayMockedAfterAReload(t *testing.T) {
+	e := bpeltest.New(t, proctest.Files(guarded(work)), bpelrun.Options{})
+	must(t, e.Reload(bpelrun.Options{Calls: map[string]bpelrun.Calls{"partner": {Operations: workAt("/jobs")}}}))
+	e.Request("P", "start", body("a", 1))
+	equal(t, "calls", len(e.Calls("partner", "work")), 1)
+}
