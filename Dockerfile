@@ -8,19 +8,20 @@ COPY . .
 ARG TARGETOS
 ARG TARGETARCH
 RUN CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH go build -trimpath -ldflags=-s -o /image/bin/bpelrun ./cmd/bpelrun \
-    && mkdir -p /image/etc/ssl/certs /image/var/lib/bpelrun /image/tmp \
+    && mkdir -p /image/etc/ssl/certs /data \
+    && mkdir -m 1777 /image/tmp \
     && cp /etc/ssl/certs/ca-certificates.crt /image/etc/ssl/certs/
 
 FROM scratch
-COPY --from=build /image/bin /bin
-COPY --from=build /image/etc /etc
-COPY --from=build --chown=65532:65532 /image/var/lib/bpelrun /var/lib/bpelrun
-COPY --from=build --chown=65532:65532 /image/tmp /tmp
+COPY --from=build /image/ /
+COPY --from=build --chown=65532:65532 /data /var/lib/bpelrun
 USER 65532:65532
 # Without --store, the data goes into the folder bpelrun-data below this one.
 WORKDIR /var/lib/bpelrun
 VOLUME /var/lib/bpelrun
 ENV BPELRUN_LISTEN=0.0.0.0:8080
 EXPOSE 8080
+# Without this line, Docker may take the SIGHUP of a reload for a stop, and no longer restart the container.
+STOPSIGNAL SIGTERM
 ENTRYPOINT ["/bin/bpelrun"]
 CMD ["serve"]

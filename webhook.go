@@ -34,6 +34,7 @@ type Webhook struct {
 
 	// Receive takes the place of a URL. After an error or a panic it gets the event again. It is called from several
 	// goroutines at once, and must return when its context ends, which is after 15 seconds or at [Engine.Close].
+	// Close waits for it, so it must not call Close.
 	Receive func(context.Context, WebhookEvent) error
 }
 

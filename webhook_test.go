@@ -341,3 +341,20 @@ func TestWrongWebhooksAreRefusedWithoutTheirSecrets(t *testing.T) {
 		}
 	}
 }
+
+func TestWebhooksNameTheCallerThatActsForAUser(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		portal := bpelrun.Token{Name: "portal", Secret: "the-secret-of-the-portal", Roles: []bpelrun.Role{bpelrun.RoleActFor, bpelrun.RoleTasks}}
+		h := openHooked(t, memstore.New(), bpelrun.Options{Tokens: []bpelrun.Token{portal}}, bpelrun.Webhook{})
+		h.openTicket()
+		id := h.want("task.created")[0].Task.ID
+		request := httptest.NewRequest(http.MethodPost, "http://localhost/v1/tasks/"+id+"/complete", strings.NewReader(`{"text":"mended"}`))
+		request.Header = http.Header{
+			"Authorization": {"Bearer " + portal.Secret}, "Content-Type": {"application/json"}, "Bpelrun-User": {"ann"}, "Bpelrun-Groups": {"clerks"},
+		}
+		h.Handler().ServeHTTP(httptest.NewRecorder(), request)
+		time.Sleep(time.Second)
+		ended := (<-h.events).Task
+		equal(t, "the end", ended.Outcome+" by "+ended.EndedBy+" via "+ended.EndedVia, "completed by ann via portal")
+	})
+}

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds an archive for each platform into FOLDER, with a file of their checksums. It needs Go, git, tar and zip.
+# Builds an archive for each platform into FOLDER, with a file of their checksums. It needs Go, git, tar, zip and shasum.
 #
 #   packaging/archives.sh [FOLDER [OS/ARCH...]]
 set -euo pipefail

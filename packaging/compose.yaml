@@ -16,9 +16,10 @@ services:
     ports: ["127.0.0.1:8080:8080"]
     depends_on:
       database: {condition: service_healthy}
-    restart: unless-stopped
+    # With unless-stopped, the signal of a reload may count as a stop by hand.
+    restart: always
     read_only: true
-    tmpfs: [/tmp]
+    tmpfs: ["/tmp:mode=1777"]
     cap_drop: [ALL]
     security_opt: ["no-new-privileges:true"]
 
@@ -34,7 +35,7 @@ services:
       test: [CMD, pg_isready, --host, 127.0.0.1, --username, bpelrun]
       interval: 2s
       retries: 30
-    restart: unless-stopped
+    restart: always
 
 volumes:
   database:

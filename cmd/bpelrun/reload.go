@@ -15,10 +15,12 @@ type reloader struct {
 	engine *bpelrun.Engine
 	server *httpServer
 	log    *slog.Logger
+	// inForce are the settings of the start, or of the last reload that has succeeded.
+	inForce settings.Settings
 }
 
 // reload changes everything or nothing, and says which in the log.
-func (r reloader) reload() {
+func (r *reloader) reload() {
 	if err := r.apply(); err != nil {
 		r.log.Error("the settings were not reloaded, and the old ones stay in force", "error", err)
 		return
@@ -26,9 +28,13 @@ func (r reloader) reload() {
 	r.log.Info("the settings were reloaded")
 }
 
-func (r reloader) apply() error {
+// apply changes nothing before Engine.Reload, and cannot fail after it.
+func (r *reloader) apply() error {
 	s, needRestart, err := r.loader.Reload(os.Args[1:])
 	if err != nil {
+		return err
+	}
+	if err := r.loader.CheckBindings(r.inForce, s); err != nil {
 		return err
 	}
 	certificate, err := loadCertificate(s)
@@ -48,11 +54,23 @@ func (r reloader) apply() error {
 	}
 	r.server.signIn.Use(provider)
 	r.server.certificate.Store(certificate)
-	if err := s.CheckPartners(r.engine.Processes()); err != nil {
-		r.log.Warn(err.Error())
-	}
+	r.inForce = s
+	warnOfUnusedSettings(r.log, s, r.engine.Processes())
 	if needRestart != nil {
 		r.log.Warn("these keys have changed, and take a restart", "keys", strings.Join(needRestart, ", "))
 	}
 	return nil
+}
+
+// warnOfUnusedSettings names what the settings have for no deployed process, which may be misspelt.
+func warnOfUnusedSettings(log *slog.Logger, s settings.Settings, processes []bpelrun.Process) {
+	if err := s.CheckPartners(processes); err != nil {
+		log.Warn(err.Error() + "; deploy its process or remove it, or else the next start may be refused")
+	}
+	for _, class := range s.UnusedBindings(processes) {
+		log.Warn("no deployed process needs this binding", "binding", class)
+	}
+	for _, name := range s.UnknownProcesses(processes) {
+		log.Warn("the settings name a process that is not deployed", "process", name)
+	}
 }

@@ -121,7 +121,7 @@ func TestPartnersAreReloaded(t *testing.T) {
 	config := tempFile(t, "s.yaml", partners(gone.URL))
 	s := startServer(t, t.TempDir(), "--config", config, deskPath)
 	s.cli("post", "Relay", "relay", `{"text":"t"}`).want(1, "incident")
-	s.reloadsWith(config, partners(present.URL)+"  later: {address: "+present.URL+"}", "were reloaded", "WARN", "the partner later is no partner link")
+	s.reloadsWith(config, partners(present.URL)+"  later: {address: "+present.URL+"}", "were reloaded", "WARN", "the partner later is no partner link", "next start")
 	s.cli("incidents", "retry", "--all").want(0, "retried")
 	s.await("completed", "instances")
 
@@ -146,4 +146,19 @@ func TestTheCertificateIsReloaded(t *testing.T) {
 	must(t, os.Rename(renewedCert, cert))
 	s.reload()
 	s.cli("processes", "--ca", cert).want(0)
+}
+
+func TestAReloadTakesUpTheAddressesOfBindingsButNoScripts(t *testing.T) {
+	t.Parallel()
+	const address, script = "{address: 'http://127.0.0.1:1/'}", "{script: '1'}"
+	bindings := func(a, b string) string { return "bindings: {a: " + a + ", b: " + b + "}" }
+	config := tempFile(t, "s.yaml", bindings(script, "{}"))
+	s := startServer(t, t.TempDir(), "--config", config, deskPath)
+	s.reloadsWith(config, bindings(script, address), "were reloaded")
+	if strings.Contains(s.log.String(), "restart") {
+		t.Errorf("a new address asks for a restart: %s", s.log.String())
+	}
+	s.reloadsWith(config, bindings(address, address), "not reloaded", "binding a between")
+	s.reloadsWith(config, bindings(script, script), "not reloaded", "binding b between")
+	s.reloadsWith(config, bindings("{script: '2'}", address), "were reloaded", "keys=bindings")
 }

@@ -43,6 +43,9 @@ The flag goes first, then the variable. Tokens, partners' credentials, searches 
 	}
 	loader := settings.Define(cmd.Flags())
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		// SIGHUP is caught from here until the program ends, since it would kill it. One that comes during the start waits.
+		hangUps := make(chan os.Signal, 1)
+		signal.Notify(hangUps, syscall.SIGHUP)
 		s, err := loader.Load()
 		if err != nil {
 			return usageError{err}
@@ -60,7 +63,7 @@ The flag goes first, then the variable. Tokens, partners' credentials, searches 
 			defer stopTracing(provider)
 			s.Options.Tracing = provider
 		}
-		return serve(ctx, cmd, loader, s, paths)
+		return serve(ctx, cmd, loader, s, paths, hangUps)
 	}
 	return cmd
 }
@@ -73,10 +76,7 @@ func limitHeap(engineMemory int64) {
 	}
 }
 
-func serve(ctx context.Context, cmd *cobra.Command, loader *settings.Loader, s settings.Settings, paths []string) error {
-	hangUps := make(chan os.Signal, 1) // One that comes during the start waits here.
-	signal.Notify(hangUps, syscall.SIGHUP)
-	defer signal.Stop(hangUps)
+func serve(ctx context.Context, cmd *cobra.Command, loader *settings.Loader, s settings.Settings, paths []string, hangUps <-chan os.Signal) error {
 	server, err := newServer(s)
 	if err != nil {
 		return err
@@ -129,10 +129,11 @@ func serve(ctx context.Context, cmd *cobra.Command, loader *settings.Loader, s s
 	failed := make(chan error, 1)
 	go func() { failed <- server.serve(listener) }()
 	fmt.Fprintf(cmd.OutOrStdout(), "listening on %s%s, with data in %s\n", server.scheme(), address, escapeLine(cmp.Or(s.Data, "PostgreSQL")))
+	reloads := reloader{loader: loader, engine: engine, server: server, log: s.Options.Logger, inForce: s}
 	for {
 		select {
 		case <-hangUps:
-			reloader{loader, engine, server, s.Options.Logger}.reload()
+			reloads.reload()
 		case err := <-failed:
 			return errors.Join(err, shutDown(server, engine))
 		case <-ctx.Done():
@@ -169,15 +170,7 @@ func deployPaths(ctx context.Context, cmd *cobra.Command, engine *bpelrun.Engine
 func announce(cmd *cobra.Command, s settings.Settings, engine *bpelrun.Engine) {
 	log := s.Options.Logger
 	processes := engine.Processes()
-	if err := s.CheckPartners(processes); err != nil {
-		log.Warn(err.Error())
-	}
-	for _, class := range s.UnusedBindings(processes) {
-		log.Warn("no deployed process needs this binding", "binding", class)
-	}
-	for _, name := range s.UnknownProcesses(processes) {
-		log.Warn("the settings name a process that is not deployed", "process", name)
-	}
+	warnOfUnusedSettings(log, s, processes)
 	for _, p := range processes {
 		fmt.Fprintf(cmd.OutOrStdout(), "serving %s, version %d\n", escapeLine(p.Name), p.Version)
 	}

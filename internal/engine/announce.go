@@ -54,7 +54,8 @@ func (tx *Transaction) announce() error {
 }
 
 // AnnounceDismissal adds the event for a dismissed notification to a batch. The key is that of the notification.
-func (e *Engine) AnnounceDismissal(ctx context.Context, b *store.Batch, key string, notification *kernel.Task, user string) error {
+// Via is the caller that has acted for the user, if one has.
+func (e *Engine) AnnounceDismissal(ctx context.Context, b *store.Batch, key string, notification *kernel.Task, user, via string) error {
 	if len(e.Webhooks.Hooks()) == 0 {
 		return nil
 	}
@@ -65,6 +66,7 @@ func (e *Engine) AnnounceDismissal(ctx context.Context, b *store.Batch, key stri
 	}
 	event := webhooks.Event{Type: webhooks.NotificationDismissed, Task: announcedTask(instance, number, notification)}
 	event.Task.EndedBy = user
+	event.Task.EndedVia = via
 	event.Keys, err = e.announcedKeys(ctx, instance, nil)
 	if err != nil {
 		return err
@@ -143,6 +145,7 @@ func (tx *Transaction) eventsOfTask(news kernel.TaskNews) (events []webhooks.Eve
 		ended := announcedTask(tx.id, news.Number, news.Task)
 		ended.Outcome = taskOutcomes[news.Ending]
 		ended.EndedBy = news.EndedBy
+		ended.EndedVia = news.EndedVia
 		events = append(events, webhooks.Event{Type: webhooks.TaskEnded, Task: ended})
 	}
 	return events, nil

@@ -23,6 +23,8 @@ type TaskNews struct {
 	Opened  bool
 	Ending  EventKind // zero while it is open
 	EndedBy string
+	// EndedVia is the caller that has acted for EndedBy, if one has.
+	EndedVia string
 }
 
 // IncidentNews is an incident that has been opened.
@@ -60,6 +62,7 @@ func (in *Instance) News() News {
 
 func (in *Instance) taskNews() (all []TaskNews) {
 	positions := map[*Task]int{}
+	callers := in.callersForUsers()
 	for _, change := range in.changes.tasks {
 		position, isListed := positions[change.task]
 		if !isListed {
@@ -74,6 +77,7 @@ func (in *Instance) taskNews() (all []TaskNews) {
 		default:
 			news.Ending = change.kind
 			news.EndedBy = change.user
+			news.EndedVia = callers[taskEvent{change.frame.ID, change.kind, change.user}]
 		}
 	}
 	if in.Salvaged() && in.changes.ended {
@@ -85,6 +89,24 @@ func (in *Instance) taskNews() (all []TaskNews) {
 		}
 	}
 	return all
+}
+
+// taskEvent is something that a user has done to the task of a frame.
+type taskEvent struct {
+	frame FrameID
+	kind  EventKind
+	user  string
+}
+
+// callersForUsers returns, for what has been done to tasks since the last Flush, the callers that have acted for a user.
+func (in *Instance) callersForUsers() map[taskEvent]string {
+	callers := map[taskEvent]string{}
+	for _, event := range in.effects.Events {
+		if event.Via != "" {
+			callers[taskEvent{event.Frame, event.Kind, event.User}] = event.Via
+		}
+	}
+	return callers
 }
 
 // NewKeys returns the keys that have been claimed since the last Flush.

@@ -65,7 +65,11 @@ func (o Operator) tryToDismiss(ctx context.Context, id string, a TaskAction) err
 	} else {
 		batch.Put(kernel.Notifications, key, codec.Encode(&notification))
 	}
-	if err := o.engine.AnnounceDismissal(ctx, &batch, key, &notification, a.User); err != nil {
+	var via string
+	if a.By != nil {
+		via = a.By.Via
+	}
+	if err := o.engine.AnnounceDismissal(ctx, &batch, key, &notification, a.User, via); err != nil {
 		return err
 	}
 	_, err = o.engine.Records.Commit(ctx, &batch)

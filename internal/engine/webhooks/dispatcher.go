@@ -52,13 +52,14 @@ func (d *Dispatcher) Hooks() Audience { return *d.hooks.Load() }
 
 // Replace changes the webhooks. The events that wait under a name go to the hook that now has it, without further pause.
 func (d *Dispatcher) Replace(hooks Audience) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.hooks.Swap(&hooks).release()
 	if len(hooks) > 0 {
 		d.registerGauges()
 	}
+	d.mu.Lock()
+	old := d.hooks.Swap(&hooks)
 	d.matchSenders()
+	d.mu.Unlock()
+	old.release() // Closing a connection can take time, and instances need the lock for Wake.
 }
 
 func (a Audience) release() {

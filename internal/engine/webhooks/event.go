@@ -58,6 +58,7 @@ type Task struct {
 	Due            time.Time `json:"due,omitzero"`
 	Outcome        string    `json:"outcome,omitempty"` // completed, failed, skipped or withdrawn
 	EndedBy        string    `json:"endedBy,omitempty"`
+	EndedVia       string    `json:"endedVia,omitempty"` // the caller that has acted for EndedBy
 }
 
 // Incident is a failure that waits for an operator.

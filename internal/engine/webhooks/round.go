@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -30,6 +31,7 @@ const (
 type round struct {
 	dispatcher *Dispatcher
 	hook       *Hook
+	latestHook *atomic.Pointer[Hook] // A reload changes it, which ends the round.
 	deadline   time.Time
 
 	mu          sync.Mutex
@@ -94,7 +96,8 @@ func (r *round) goesOn() bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	seemsDown := r.failed-r.delivered >= failuresWhenDown
-	if seemsDown || r.retryAfter > 0 || time.Now().After(r.deadline) {
+	isOutdated := r.latestHook.Load() != r.hook
+	if seemsDown || isOutdated || r.retryAfter > 0 || time.Now().After(r.deadline) {
 		r.wasCutShort = true
 	}
 	return !r.wasCutShort

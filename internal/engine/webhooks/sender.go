@@ -99,7 +99,7 @@ func (s *sender) sendIfDue(ctx context.Context) (hasMore bool, err error) {
 	if err != nil || len(due) == 0 {
 		return false, err
 	}
-	r := &round{dispatcher: s.dispatcher, hook: hook}
+	r := &round{dispatcher: s.dispatcher, hook: hook, latestHook: &s.hook}
 	r.send(ctx, due)
 	s.backOff(r)
 	if r.lastFailure != nil {

@@ -273,3 +273,20 @@ func TestABacklogTakesNoMemoryAndFewCommits(t *testing.T) {
 	}
 	t.Logf("%d events waited with a heap of %d MiB, and went out in %v with %d commits", *backlog, memory.HeapAlloc>>20, time.Since(began), commits)
 }
+
+func TestNoAttemptBeginsWithSettingsThatHaveBeenReplaced(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		slow := webhooks.Hook{Name: "w", Receive: func(context.Context, webhooks.Event) error {
+			time.Sleep(time.Second)
+			return nil
+		}}
+		r := start(t, memstore.New(), webhooks.Config{}, slow)
+		r.add(0, 100)
+		time.Sleep(500 * time.Millisecond)
+		successor := &receiver{}
+		r.Replace(webhooks.Audience{successor.hook("w")})
+		time.Sleep(time.Minute)
+		const underWay = 32
+		successor.wantDelivered(t, 100-underWay)
+	})
+}

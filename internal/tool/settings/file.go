@@ -15,6 +15,7 @@ const (
 	// ProcessesKey is the key of the file that has the settings of each process. It has no flag.
 	ProcessesKey = "processes"
 	partnersKey  = "partners"
+	bindingsKey  = "bindings"
 )
 
 // FileKey returns the key of the settings file that stands for a flag, or "" if there is none.
@@ -55,7 +56,9 @@ func (l *Loader) readFile() error {
 		l.settings.bindings = graphs.Bound()
 		graphs.applyTo(&l.settings.Options)
 	}
-	return top.eachKey(l.noteContent)
+	err = top.eachKey(l.noteContent)
+	l.noteBindings(graphs)
+	return err
 }
 
 func readFlag(f *pflag.Flag, n node) error {

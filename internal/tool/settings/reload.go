@@ -37,6 +37,24 @@ func (l *Loader) Reload(arguments []string) (s Settings, needRestart []string, e
 	return s, needRestart, nil
 }
 
+// CheckBindings fails if a binding would change between a script and an address. A reload takes up addresses but no
+// scripts, so it would make only half of that change.
+func (l *Loader) CheckBindings(inForce, next Settings) error {
+	for _, class := range next.bindings {
+		losesAddress := inForce.Options.Addresses[class] != "" && next.Options.Scripts[class] != ""
+		keepsScript := l.settings.Options.Scripts[class] != "" && next.Options.Addresses[class] != ""
+		if losesAddress || keepsScript {
+			return fmt.Errorf("changing the binding %s between a script and an address takes a restart", class)
+		}
+	}
+	return nil
+}
+
+// noteBindings keeps only what a reload does not take up. That includes the text of a script in a file of its own.
+func (l *Loader) noteBindings(g *Graphs) {
+	l.fileContent[bindingsKey] = fmt.Sprint(g.scripts, g.waiting)
+}
+
 // noteContent keeps what a key of the file says, without its comments and layout.
 func (l *Loader) noteContent(key, value node) error {
 	var content any

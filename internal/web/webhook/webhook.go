@@ -15,6 +15,7 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
@@ -28,8 +29,9 @@ import (
 const (
 	shortestKey     = 24 // in bytes, as Standard Webhooks asks
 	idleConnections = 32
-	// longestAnswer is how much of an answer is read, only so that its connection can be used again.
-	longestAnswer = 64 << 10
+	// The body of an answer is read only so that its connection can be used again. These bound what that may cost.
+	longestBody = 64 << 10
+	bodyTimeout = time.Second
 )
 
 // Endpoint is a URL that gets events.
@@ -39,6 +41,7 @@ type Endpoint struct {
 	signers []*standardwebhooks.Webhook
 	// It is no http.Client, which would follow redirects and put the whole URL into its errors.
 	transport *http.Transport
+	isClosed  atomic.Bool
 }
 
 // New checks the settings of an endpoint. Its errors continue a sentence about the webhook, and repeat no setting's value.
@@ -79,8 +82,18 @@ func New(address string, secrets []string, header http.Header, roots *x509.CertP
 	return e, nil
 }
 
-// Close closes the connections that are idle.
-func (e *Endpoint) Close() { e.transport.CloseIdleConnections() }
+// Close closes the idle connections now, and each of the others when its attempt ends.
+func (e *Endpoint) Close() {
+	e.isClosed.Store(true)
+	e.transport.CloseIdleConnections()
+}
+
+// keepNothingIfClosed follows each attempt, because any new request makes a transport keep its connections again.
+func (e *Endpoint) keepNothingIfClosed() {
+	if e.isClosed.Load() {
+		e.transport.CloseIdleConnections()
+	}
+}
 
 // Post makes one attempt. Its errors name only the host, since the path of a webhook's URL is often a secret.
 func (e *Endpoint) Post(ctx context.Context, event webhooks.Event) error {
@@ -88,12 +101,16 @@ func (e *Endpoint) Post(ctx context.Context, event webhooks.Event) error {
 	if err != nil {
 		return err
 	}
+	defer e.keepNothingIfClosed()
 	response, err := e.transport.RoundTrip(request)
 	if err != nil {
 		return fmt.Errorf("%s: %w", e.url.Host, err)
 	}
 	defer response.Body.Close()
-	_, _ = io.CopyN(io.Discard, response.Body, longestAnswer)
+	// The context would not do for this: after the status 101, its end no longer interrupts a read.
+	giveUp := time.AfterFunc(bodyTimeout, func() { _ = response.Body.Close() })
+	defer giveUp.Stop()
+	_, _ = io.CopyN(io.Discard, response.Body, longestBody)
 	answer := outbound.Response{Code: response.StatusCode, Header: response.Header, Address: e.url.Host}
 	if answer.Succeeded() {
 		return nil
