@@ -39,7 +39,7 @@ webhooks:
 	same(t, portal.Events, []string{"task.created", "task.ended"})
 	same(t, portal.Header, http.Header{"X-Team": {"desk"}, "Authorization": {"Bearer " + oldSecret}})
 	same(t, portal.Keep, 2*day)
-	same(t, portal.RootCAs.Equal(receiver.Client().Transport.(*http.Transport).TLSClientConfig.RootCAs), true)
+	same(t, portal.CA.Equal(receiver.Client().Transport.(*http.Transport).TLSClientConfig.RootCAs), true)
 	same(t, audit.Keep < 0, true)
 	same(t, strings.HasPrefix(audit.Header.Get("Authorization"), "Basic "), true)
 	same(t, s.UnknownProcesses(nil), []string{"Ticket"})
