@@ -112,7 +112,7 @@ func TestAnAssignedAddressMustBeOnAKnownHost(t *testing.T) {
 		got := "call"
 		if len(r.calls) == 0 && strings.Contains(r.incidents()[0].Cause, "the assigned address") {
 			got = "refusal"
-		} else if r.calls[0].Header != nil {
+		} else if r.calls[0].Settings.Header != nil {
 			got = "credentials"
 		}
 		equal(r, address, got, want)

@@ -97,7 +97,7 @@ func TestPartnerAddressesFromFiles(t *testing.T) {
 			}
 			r.restart()
 			r.post("begin", "a")
-			if got := fmt.Sprint(r.calls[0].Address, " ", r.calls[0].Timeout); !strings.HasPrefix(got, c.want) {
+			if got := fmt.Sprint(r.calls[0].Address, " ", r.calls[0].Settings.Timeout); !strings.HasPrefix(got, c.want) {
 				t.Errorf("the call: got %s, want %s", got, c.want)
 			}
 		})
