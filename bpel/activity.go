@@ -95,10 +95,10 @@ func (c *compiler) sequence(n *node, a *model.Sequence) {
 
 func (c *compiler) conditional(n *node, a *model.If) {
 	for _, e := range append([]*element{n.element}, children(n.element, "elseif")...) {
-		a.Branches = append(a.Branches, model.Branch{Condition: c.expression(n, child(e, "condition")), Body: c.body(n, inBody, e)})
+		a.Branches = append(a.Branches, model.Branch{Pos: c.File.Pos(e), Condition: c.expression(n, child(e, "condition")), Body: c.body(n, inBody, e)})
 	}
 	for _, e := range children(n.element, "else") {
-		a.Branches = append(a.Branches, model.Branch{Body: c.body(n, inBody, e)})
+		a.Branches = append(a.Branches, model.Branch{Pos: c.File.Pos(e), Body: c.body(n, inBody, e)})
 	}
 }
 

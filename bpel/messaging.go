@@ -129,7 +129,7 @@ func (c *compiler) pick(n *node, a *model.Pick) {
 			c.Refuse(e, "SA00062", "a pick that creates the instance has no time before its message; remove the onAlarm or createInstance")
 		}
 		timeout := c.timeout(n, e, child(e, "for"), child(e, "until"), true)
-		a.Alarms = append(a.Alarms, &model.PickAlarm{ID: c.ids[e], Timeout: timeout, Body: c.body(n, inBody, e)})
+		a.Alarms = append(a.Alarms, &model.PickAlarm{ID: c.ids[e], Pos: c.File.Pos(e), Timeout: timeout, Body: c.body(n, inBody, e)})
 	}
 }
 

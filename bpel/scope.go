@@ -83,6 +83,7 @@ func (c *compiler) fillScope(n *node) *model.Scope {
 	c.compensationHandler(n)
 	if handler := child(e, "terminationHandler"); handler != nil {
 		s.Termination = c.body(n, inTermination, handler)
+		s.TerminationPos = c.File.Pos(handler)
 	}
 	if handlers := child(e, "eventHandlers"); handlers != nil {
 		c.eventHandlers(n, handlers)
@@ -101,6 +102,7 @@ func (c *compiler) compensationHandler(n *node) {
 			describe(n.element))
 	}
 	n.scope().Compensation = c.body(n, inCompensation, handler)
+	n.scope().CompensationPos = c.File.Pos(handler)
 }
 
 // standardFaults are those that exitOnStandardFault turns into an exit: all but joinFailure.

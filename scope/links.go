@@ -101,6 +101,11 @@ func (r *run) fireLinks(f *kernel.Frame, base *model.Base) error {
 				return err
 			}
 		}
+		if holds {
+			r.in.Reach(programNode(l.ID), kernel.IsTrue)
+		} else {
+			r.in.Reach(programNode(l.ID), kernel.IsFalse)
+		}
 		r.setLink(f, l, holds, nil)
 	}
 	return nil

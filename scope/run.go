@@ -68,6 +68,7 @@ func (r *run) proceed(f *kernel.Frame) {
 // start runs an activity as a child of f.
 func (r *run) start(f *kernel.Frame, activity model.Activity) *kernel.Frame {
 	child := r.in.Spawn(f, programNode(activity.Common().ID))
+	r.in.Reach(child.Node, kernel.IsChosen)
 	r.proceed(child)
 	return child
 }
@@ -108,6 +109,7 @@ func (r *run) resume(f *kernel.Frame, answer *message.Answer) error {
 		r.progress.stage = beginningStage
 		return state.Fault
 	}
+	r.in.Reach(f.Node, kernel.Runs)
 	first := f.Phase == ready
 	if first {
 		r.setPhase(f, active)

@@ -57,6 +57,7 @@ func (r *run) scope(f *kernel.Frame, s *model.Scope) error {
 func (r *run) enter(f *kernel.Frame, s *model.Scope) error {
 	if f.Phase == ready {
 		r.setPhase(f, entering)
+		r.in.Reach(f.Node, kernel.Runs)
 		if f.Parent == nil {
 			r.reserveKeys(f)
 		}

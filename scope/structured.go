@@ -42,6 +42,9 @@ func (r *run) ifActivity(f *kernel.Frame, a *model.If, first bool) error {
 		if err != nil {
 			return err
 		}
+		if taken == nil {
+			r.in.Reach(f.Node, kernel.ChoosesNothing)
+		}
 		for _, branch := range a.Branches {
 			r.runOrSkip(f, branch.Body, branch.Body == taken)
 		}

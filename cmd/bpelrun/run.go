@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/bpelrun/bpelrun/internal/tool/coverage"
 	"github.com/bpelrun/bpelrun/internal/tool/scenario"
 	"github.com/bpelrun/bpelrun/internal/tool/settings"
 )
@@ -23,6 +24,7 @@ type runFlags struct {
 	dialect     string
 	junit       string
 	json, quiet bool
+	coverage    coverageFlags
 }
 
 func newRunCommand() *cobra.Command {
@@ -48,6 +50,7 @@ It exits with 1 if an expectation fails.`,
 	command.Flags().StringVar(&flags.junit, "junit", "", "also write a JUnit XML report to this `FILE`")
 	command.Flags().BoolVar(&flags.json, "json", false, "print JSON")
 	command.Flags().BoolVarP(&flags.quiet, "quiet", "q", false, "print only failures and the verdict, and no trace")
+	flags.coverage.define(command)
 	settings.DefineDialect(command.Flags(), &flags.dialect)
 	return command
 }
@@ -86,6 +89,9 @@ func (f runFlags) run(ctx context.Context, out io.Writer, paths []string) error 
 		}
 		options.UpgradeAt = point
 	}
+	if f.coverage.isWanted() {
+		options.Coverage = &coverage.Tally{}
+	}
 	files, err := findScenarios(paths)
 	if err != nil {
 		return err
@@ -105,10 +111,20 @@ func (f runFlags) run(ctx context.Context, out io.Writer, paths []string) error 
 			f.print(out, report, len(files) == 1)
 		}
 	}
-	if f.json {
-		err = printValue(out, reports)
-	} else if len(files) > 1 {
+	if !f.json && len(files) > 1 {
 		fmt.Fprintf(out, "%d passed, %d failed\n", len(files)-failed, failed)
+	}
+	if options.Coverage != nil {
+		covered := f.coverage.judge(options.Coverage)
+		err = f.reportCoverage(out, reports, covered)
+		if f.coverage.minimum.IsSet() {
+			reports = append(reports, covered.asScenario())
+		}
+		if !covered.Passed {
+			failed++
+		}
+	} else if f.json {
+		err = printValue(out, reports)
 	}
 	if f.junit != "" {
 		err = errors.Join(err, os.WriteFile(f.junit, scenario.JUnit(reports), 0o644))

@@ -58,6 +58,8 @@ type Config struct {
 	Stepper *Stepper
 	// Observe is told of each instance's latest events once they are durable.
 	Observe func(v *catalog.Version, id ident.ID, head kernel.Head, events []kernel.Event)
+	// Reached, which may be nil, is told after each commit of the points that its steps have reached.
+	Reached func(process string, reached kernel.Reached)
 }
 
 // Limits bound what the engine takes. Zero means the default.

@@ -159,6 +159,7 @@ func (tx *Transaction) begin() error {
 	tx.in.Now = tx.began
 	tx.in.ClusterNode = e.cluster.node()
 	tx.in.Budget = budget.NewMeter(e.config.Limits.Step, tx.supervise)
+	tx.in.TracksPoints = e.config.Reached != nil
 	if tx.mayHaveRemoteCallers {
 		tx.dropAbandonedRequests()
 	}
@@ -223,6 +224,9 @@ func (tx *Transaction) changesInstance() bool {
 func (tx *Transaction) act() {
 	e := tx.engine
 	tx.report()
+	for reached := range tx.effects.Reached {
+		e.config.Reached(tx.in.Process, reached)
+	}
 	if tx.hasAnnounced {
 		e.Webhooks.Wake()
 	}

@@ -17,7 +17,8 @@ type Effects struct {
 	Withdrawn    []*Call  // to be abandoned if they are under way
 	EndedStrands []Strand // whose goroutines are to be cancelled
 	Events       []Event
-	Raised       []*Call // whose incidents are new
+	Raised       []*Call          // whose incidents are new
+	Reached      map[Reached]bool // nil unless the instance TracksPoints
 }
 
 // Reply is the answer to a message.

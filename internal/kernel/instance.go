@@ -45,6 +45,8 @@ type Instance struct {
 	ClusterNode store.Node
 	// Budget counts what the current step spends. The caller sets it, and may leave it nil.
 	Budget *budget.Meter
+	// TracksPoints asks for Effects.Reached. The caller sets it.
+	TracksPoints bool
 
 	program  Program
 	frames   map[FrameID]*Frame

@@ -79,6 +79,7 @@ func (r runner) begin(initial *graph.Node, signalled bool) {
 		return
 	}
 	r.in.Record(r.tokenFrame, kernel.Entered, "")
+	r.in.Reach(r.tokenFrame.Node, kernel.Runs)
 	work, hasTask := initial.Behaviour.(*graph.TaskNode)
 	if hasTask && work.Tasks[0].Lane != nil && r.in.Actor != "" {
 		r.assignSwimlane(work.Tasks[0].Lane, assignment{Actor: r.in.Actor})

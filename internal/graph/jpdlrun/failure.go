@@ -77,6 +77,7 @@ func (r runner) catch(s step, failure *host.Failure) bool {
 		}
 		r.record(r.elementOf(s).ID, kernel.Threw, failure.Error())
 		r.record(e.ExceptionHandlers[i].ID, kernel.Caught, failure.Class)
+		r.in.Reach(kernel.Node(e.ExceptionHandlers[i].ID), kernel.Runs)
 		for _, a := range slices.Backward(e.ExceptionHandlers[i].Actions) {
 			r.plan(step{
 				Op:         opRunAction,

@@ -53,6 +53,7 @@ func (r runner) createTask(definition *graph.Task, locals values, given *host.As
 		r.in.Remove(f, nil)
 		return nil, err
 	}
+	r.in.Reach(f.Node, kernel.Runs)
 	if definition.Signalling {
 		r.changeToken().Current.Tasks++
 	}
@@ -135,6 +136,7 @@ func (ex *execution) endTask(f *kernel.Frame, transition string) []step {
 
 // submitTask copies a task's variables to its token.
 func (r runner) submitTask(f *kernel.Frame, definition *graph.Task, t *task) error {
+	r.in.Reach(f.Node, kernel.Runs) // The task may have been created in another version.
 	if definition.Mappings == nil && definition.Controller == nil {
 		r.setVariables(r.tokenFrame, graphrun.Locals(f))
 	}

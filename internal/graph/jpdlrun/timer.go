@@ -88,6 +88,7 @@ func (p *program) Alarm(in *kernel.Instance, fired *kernel.Timer) *kernel.Frame 
 	t := p.timerOf(f)
 	running := stateOf(f).Timer
 	in.Record(f, kernel.AlarmFired, "")
+	in.Reach(f.Node, kernel.Runs)
 	ex.enqueue(f, step{Op: opFire, Text: graph.TimerFire, At: running.Source, Task: running.Task})
 	if t.Action != nil {
 		ex.enqueue(f, step{

@@ -40,6 +40,8 @@ func (r runner) leave(s step) (err error) {
 	}
 	r.endVisit()
 	r.record(from.ID, kernel.Left, t.Name)
+	r.in.Reach(kernel.Node(from.ID), kernel.Runs) // A token that was moved here has not entered the node.
+	r.in.Reach(kernel.Node(t.ID), kernel.Runs)
 	fire := func(kind string, on graph.ID) {
 		event := r.eventStep(kind, on)
 		event.Transition = t.ID
@@ -106,6 +108,7 @@ func (r runner) moveTo(n *graph.Node) {
 	r.endVisit()
 	r.tokenFrame.Node = kernel.Node(n.ID)
 	r.in.Record(r.tokenFrame, kernel.Entered, "")
+	r.in.Reach(r.tokenFrame.Node, kernel.Runs)
 }
 
 func (r runner) enter(s step) {

@@ -62,6 +62,7 @@ func (p *program) Alarm(in *kernel.Instance, timer *kernel.Timer) *kernel.Frame 
 	ex := p.newExecution(in)
 	f := timer.Frame
 	trigger := p.Graph.Parts[graph.ID(timer.Node)].(*graph.Trigger)
+	in.Reach(timer.Node, kernel.Runs)
 	if trigger.On == graph.Limit {
 		ex.record(f, kernel.Warned, "overdue: its limit has passed")
 		return nil

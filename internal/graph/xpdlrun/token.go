@@ -53,6 +53,7 @@ func (ex execution) advanceToken(token *kernel.Frame) (*kernel.Frame, error) {
 		token.Node = kernel.Node(ex.transitionOf(token).To.ID)
 		return ex.arrive(token), nil
 	case entering:
+		ex.in.Reach(kernel.Node(n.ID), kernel.Runs)
 		if s.Activated == 0 {
 			s.Activated = kernel.At(ex.in.Now)
 			ex.record(token, kernel.Entered, "")
@@ -69,6 +70,7 @@ func (ex execution) advanceToken(token *kernel.Frame) (*kernel.Frame, error) {
 	case working:
 		return ex.iterate(token)
 	case closing:
+		ex.in.Reach(kernel.Node(n.ID), kernel.Runs) // A token that was moved here has not entered the node.
 		if err := ex.assignAll(token, n.Events[graph.NodeLeave]); err != nil {
 			return nil, err
 		}
@@ -87,6 +89,7 @@ func (ex execution) moveTo(token *kernel.Frame, n *graph.Node) *kernel.Frame {
 }
 
 func (ex execution) travel(token *kernel.Frame, transition *graph.Transition) *kernel.Frame {
+	ex.in.Reach(kernel.Node(transition.ID), kernel.Runs)
 	token.State = &state{Transition: transition.ID}
 	return ex.setPhase(token, travelling)
 }

@@ -79,6 +79,7 @@ type If struct {
 
 // Branch is an if, an elseif, or the else, which has no Condition.
 type Branch struct {
+	Pos       xmltree.Pos
 	Condition *Expr
 	Body      Activity
 }

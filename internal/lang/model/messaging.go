@@ -87,7 +87,8 @@ type OnMessage struct {
 
 // PickAlarm is the onAlarm of a pick.
 type PickAlarm struct {
-	ID ID
+	ID  ID
+	Pos xmltree.Pos
 	Timeout
 	Body Activity
 }

@@ -24,6 +24,9 @@ type Scope struct {
 	OnEvents     []*OnEvent
 	OnAlarms     []*OnAlarm
 
+	// CompensationPos and TerminationPos are those of the handlers' own elements.
+	CompensationPos, TerminationPos xmltree.Pos
+
 	ExitOnStandardFault bool // after inheritance
 	// OnFault is what the scope, or else the nearest one around it, says of a fault that nothing would catch.
 	OnFault       OnFault

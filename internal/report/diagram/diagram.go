@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"image"
 
+	"github.com/bpelrun/bpelrun/internal/kernel"
 	"github.com/bpelrun/bpelrun/internal/lang/model"
 	"github.com/bpelrun/bpelrun/internal/lang/source"
 	"github.com/bpelrun/bpelrun/internal/report/diagram/svg"
@@ -25,19 +26,24 @@ const pageWidth = 860
 // <g class="transition" data-from="N" data-to="N" data-name="…">. Both list as data-also the IDs of their tasks and
 // actions, and a transition its own.
 func Process(p *source.Process) []byte {
-	label := "Diagram of the process " + p.Name.Local
+	return svg.Document(drawProcess(p, pointFigures{}), "Diagram of the process "+p.Name.Local)
+}
+
+// drawProcess also notes in points which figures stand for the points of a BPEL process.
+func drawProcess(p *source.Process, points pointFigures) *svg.Figure {
 	if p.Graph != nil {
-		return svg.Document(drawGraph(p.Graph), label)
+		return drawGraph(p.Graph)
 	}
-	d := drawing{links: map[*model.Link]*link{}, words: p.Tree.Words}
+	d := drawing{links: map[*model.Link]*link{}, words: p.Tree.Words, points: points}
 	root := d.activity(p.Tree.Root, pageWidth)
 	d.drawLinks(root.Figure)
-	return svg.Document(root.Figure, label)
+	return root.Figure
 }
 
 type drawing struct {
-	links map[*model.Link]*link
-	words model.Words
+	links  map[*model.Link]*link
+	words  model.Words
+	points pointFigures
 }
 
 // worded returns a caption in the words of the process's language, and with the sign of its kind.
@@ -49,6 +55,7 @@ func (d drawing) worded(c caption) caption {
 
 func (d drawing) activity(a model.Activity, room int) block {
 	b := d.shape(a, room)
+	d.points.add(b.Figure, a.Common().ID, kernel.Runs)
 	for _, l := range a.Common().Sources {
 		d.link(l).source = b
 	}
@@ -108,10 +115,14 @@ func (d drawing) conditional(c caption, a *model.If, room int) block {
 		if branch.Condition != nil {
 			condition = branch.Condition.Text
 		}
-		branches = append(branches, stack(note(condition), d.activity(branch.Body, room/len(a.Branches))))
+		label := note(condition)
+		d.points.add(label.Figure, branch.Body.Common().ID, kernel.IsChosen)
+		branches = append(branches, stack(label, d.activity(branch.Body, room/len(a.Branches))))
 	}
 	if a.Branches[len(a.Branches)-1].Condition != nil {
-		branches = append(branches, note(d.words.For("else")))
+		label := note(d.words.For("else"))
+		d.points.add(label.Figure, a.ID, kernel.ChoosesNothing)
+		branches = append(branches, label)
 	}
 	return headed(c, cardHeight/2, fan(branches, len(a.Branches) == 1))
 }
@@ -120,6 +131,7 @@ func (d drawing) pick(c caption, a *model.Pick, room int) block {
 	var branches []block
 	add := func(c caption, body model.Activity) {
 		branches = append(branches, headed(c, 6, stack(joint(), d.activity(body, room/(len(a.Messages)+len(a.Alarms))))))
+		d.points.add(branches[len(branches)-1].Figure, body.Common().ID, kernel.IsChosen)
 	}
 	for _, m := range a.Messages {
 		add(inboundCaption("onMessage", &m.Inbound), m.Body)
@@ -140,6 +152,7 @@ func (d drawing) scope(c caption, s *model.Scope, room int) block {
 	add := func(c caption, a model.Activity) {
 		paint := svg.Paint{Class: "box", Fill: paperPaint.Fill, Stroke: glyphs[c.kind].colour, Dashed: true}
 		handlers = append(handlers, framed(d.worded(c), paint, d.activity(a, room-2*padding)))
+		d.points.add(handlers[len(handlers)-1].Figure, a.Common().ID, kernel.IsChosen)
 	}
 	for _, event := range s.OnEvents {
 		add(inboundCaption("onEvent", &event.Inbound), event.Body)

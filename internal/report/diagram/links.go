@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/bpelrun/bpelrun/internal/kernel"
 	"github.com/bpelrun/bpelrun/internal/lang/model"
 	"github.com/bpelrun/bpelrun/internal/report/diagram/svg"
 )
@@ -42,6 +43,8 @@ func (d drawing) drawLinks(root *svg.Figure) {
 		paint.Dashed = l.Transition != nil
 		arrow.Draw(svg.Line{Paint: paint, Points: points, Arrow: true})
 		root.Put(arrow, 0, 0)
+		d.points.add(arrow, l.ID, kernel.IsTrue)
+		d.points.add(arrow, l.ID, kernel.IsFalse)
 	}
 }
 

@@ -23,7 +23,7 @@ func (p *player) deployAtStart() error {
 	if err != nil {
 		return err
 	}
-	if _, err := p.engine.Catalog.Deploy(p.ctx, sources...); err != nil {
+	if _, err := p.deploy(sources...); err != nil {
 		if hasTwoOfOneName(err) {
 			err = fmt.Errorf("%w\nfor two versions, %s", err, layoutAdvice)
 		}
@@ -98,7 +98,7 @@ func (d *deployStep) start(p *player) (func(), error) {
 	var deployed catalog.Deployed
 	submit := func(_ bool, done func(error)) {
 		var err error
-		deployed, err = p.engine.Catalog.Deploy(p.ctx, opened)
+		deployed, err = p.deploy(opened)
 		done(err)
 	}
 	p.submitUntilAnswered(func(err error) {

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bpelrun/bpelrun/internal/tool/coverage"
 	"github.com/bpelrun/bpelrun/store"
 	"github.com/bpelrun/bpelrun/store/bolt"
 )
@@ -34,6 +35,8 @@ type Options struct {
 	UpgradeAt Point
 	// Survey asks for Result.Survey, and lets the scenario go on after a step has failed. It serves one mode only.
 	Survey bool
+	// Coverage, unless it is nil, is told what is deployed and what the instances reach.
+	Coverage *coverage.Tally
 }
 
 // Result is what a scenario did. It has passed if there are no Failures.

@@ -48,6 +48,7 @@ type player struct {
 	commits    int
 	upgrade    UpgradeReport
 	survey     []SurveyedStep
+	covered    coveredVersions
 	unfinished []*func() // task actions, signals and commands that have no outcome yet
 	// broken is why the scenario cannot go on, if that was found inside the engine's work.
 	broken error
@@ -61,6 +62,7 @@ func newPlayer(ctx context.Context, s *Scenario, mode Conflicts, o Options) *pla
 		StopOnFault: s.stopOnFault,
 		Graph:       s.graph, Calling: addresses.Config{Remote: p.answerCall, Hosts: []string{"*"}, Partners: map[string]partner.Func{}},
 	}
+	p.trackCoverage()
 	return p
 }
 
