@@ -47,7 +47,7 @@ func TestScenarios(t *testing.T) {
 	}
 }
 
-// The scenarios of the forEach twin hold for the event handlers too, whose own folder keeps to one.
+// The scenarios of the forEach twin hold for the event handlers too.
 func TestReviewAgreesWithForEach(t *testing.T) {
 	files, err := scenario.Find("review-foreach")
 	if err != nil {

@@ -112,20 +112,21 @@ func badgePlace(f *svg.Figure) (place image.Point, isVisible bool) {
 	case svg.Diamond:
 		return image.Pt(outline.Bounds.Max.X-4, outline.Bounds.Min.Y+4), true
 	case svg.Line:
-		return middleOfLongestStretch(outline.Points), true
+		return besideLabel(outline.Points), true
 	}
 	return image.Pt(f.Size.X+badgeRadius+2, f.Size.Y/2), true
 }
 
-func middleOfLongestStretch(points []image.Point) (middle image.Point) {
+// besideLabel returns a place on the longest stretch of a line, away from its middle, where a label may stand.
+func besideLabel(points []image.Point) (place image.Point) {
 	longest := -1
 	for i := 1; i < len(points); i++ {
 		if length := svg.Distance(points[i-1], points[i]); length > longest {
 			longest = length
-			middle = points[i-1].Add(points[i]).Div(2)
+			place = points[i-1].Mul(4).Add(points[i]).Div(5)
 		}
 	}
-	return middle
+	return place
 }
 
 // paintUnreached gives a figure a dark, dashed outline.

@@ -112,11 +112,12 @@ func (l *treeLister) link(link *model.Link) {
 func (l *treeLister) conditional(a *model.If) {
 	otherwise := words(l.words.For("else"), "of", l.label(&a.Base))
 	for _, branch := range a.Branches {
-		label := otherwise
+		label, pos := otherwise, branch.Pos
 		if branch.Condition != nil {
 			label = words("branch of", l.label(&a.Base), "for", branch.Condition.Text)
+			pos = branch.Condition.Pos
 		}
-		l.detail(a.ID, part{chosen(branch.Body), Branch, label, branch.Pos})
+		l.detail(a.ID, part{chosen(branch.Body), Branch, label, pos})
 		l.body(&a.Base, branch.Pos, branch.Body)
 	}
 	if a.Branches[len(a.Branches)-1].Condition != nil {

@@ -1,0 +1,2 @@
+steps:
+  - wait: P1D

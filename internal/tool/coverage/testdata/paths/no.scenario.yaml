@@ -1,0 +1,4 @@
+conflicts: both
+steps:
+  - post: start
+    body: "no"

@@ -1,0 +1,12 @@
+description: A document without reviewers is not accepted
+steps:
+  - post: review
+    body: {request: {documentId: D-1, document: Supplier contract, reviewer: []}}
+  - post: getResult
+    body: {documentId: D-1}
+    expect:
+      reply:
+        result: {documentId: D-1, accepted: false}
+  - expect:
+      deadLetters: 0
+      instances: [{process: Review, state: completed, variables: {numOfReviewers: 0}}]
