@@ -13,7 +13,7 @@ func TestTheBinaryAloneWritesASampleRunsItAndExportsItsLog(t *testing.T) {
 	review, log := filepath.Join(dir, "review"), filepath.Join(t.TempDir(), "log.xes")
 	cli(t, "samples", dir).want(0, "bpelrun run")
 	cli(t, "samples", dir).want(1, "not empty")
-	cli(t, "run", review, "-q").want(0, "ok")
+	cli(t, "run", review, "-q").want(0, "passed, 0 failed")
 
 	s := startServer(t, t.TempDir(), review)
 	s.cli("post", "Review", "review", `{"documentId":"d","document":"text","reviewer":["legal"]}`).want(0)
