@@ -75,7 +75,7 @@ func (p ProcessReport) Diagram() []byte {
 	for _, part := range p.Unreached {
 		unreached = append(unreached, part.point)
 	}
-	return diagram.Coverage(p.compiled, unreached, words(p.Process+":", p.Count.String()))
+	return diagram.Coverage(p.compiled, unreached, words(fmt.Sprintf("%s: %s", p.Process, p.Count)))
 }
 
 // Minimum is the least percentage that passes, as the value of a flag. With the zero value any passes.
