@@ -7,10 +7,12 @@
 // A jPDL class or an XPDL application becomes a Call of "execute" if it has any address in the options.
 // Nothing expires unless the options set a Retention.
 //
-// A body is JSON text, or XML if it begins with "<". Whatever goes wrong fails the test.
+// A body is JSON text, or XML if it begins with "<". Whatever goes wrong fails the test,
+// and so does the name of a process, partner or operation that does not exist.
 package bpeltest
 
 import (
+	"errors"
 	"io/fs"
 	"strings"
 	"testing"
@@ -22,6 +24,7 @@ import (
 	"github.com/bpelrun/bpelrun/internal/kernel/message"
 	"github.com/bpelrun/bpelrun/internal/lang/payload"
 	"github.com/bpelrun/bpelrun/internal/tool/memstore"
+	"github.com/bpelrun/bpelrun/internal/tool/scenario"
 	"github.com/bpelrun/bpelrun/internal/xml/xmltree"
 	"github.com/bpelrun/bpelrun/store"
 )
@@ -38,17 +41,41 @@ type Engine struct {
 	trace    []bpelrun.Event
 	calls    []*Call
 	requests []*Request
+	together *moment // It is nil outside Together.
 }
 
 // New deploys every process of files on a new engine, which is closed when the test ends.
 func New(t testing.TB, files fs.FS, options bpelrun.Options) *Engine {
 	t.Helper()
-	e := &Engine{t: t, options: options, store: memstore.New(), stepper: engine.NewStepper(time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC))}
-	e.open()
-	t.Cleanup(func() { e.check(e.Close()) })
-	_, err := e.Deploy(t.Context(), files)
-	e.check(err)
+	e := start(t, options, 0)
+	t.Cleanup(e.finish)
+	e.deploy(files)
 	return e
+}
+
+func start(t testing.TB, options bpelrun.Options, seed uint64) *Engine {
+	t.Helper()
+	e := &Engine{t: t, options: options, store: memstore.New(), stepper: engine.NewStepper(time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC))}
+	e.stepper.Choose = scenario.Order(seed)
+	e.open()
+	return e
+}
+
+func (e *Engine) deploy(files fs.FS) {
+	e.t.Helper()
+	_, err := e.Deploy(e.t.Context(), files)
+	e.check(err)
+}
+
+// finish closes the engine. Only now can it judge the names in the options, since a test may deploy more as it goes.
+func (e *Engine) finish() {
+	e.t.Helper()
+	if err := e.checkOptionNames(); err != nil && len(e.versions()) > 0 {
+		e.t.Errorf("%v", err)
+	}
+	if e.Engine != nil { // It is nil after a Restart that failed.
+		e.check(e.Close())
+	}
 }
 
 func (e *Engine) open() {
@@ -88,13 +115,27 @@ func (e *Engine) Now() time.Time { return e.stepper.Now() }
 func (e *Engine) Advance(d time.Duration) {
 	e.t.Helper()
 	e.check(e.stepper.Approach(e.Now().Add(d)))
-	e.settle()
+	if e.together == nil {
+		e.settle()
+	}
+}
+
+// Reload is [bpelrun.Engine.Reload], and Restart keeps what it has set.
+func (e *Engine) Reload(o bpelrun.Options) error {
+	if err := e.Engine.Reload(o); err != nil {
+		return err
+	}
+	kept := &e.options
+	kept.Tokens, kept.Authenticate, kept.Webhooks = o.Tokens, o.Authenticate, o.Webhooks
+	kept.Addresses, kept.Partners, kept.Calls, kept.PartnerHosts = o.Addresses, o.Partners, o.Calls, o.PartnerHosts
+	return nil
 }
 
 // Restart stops the engine, lets time pass, and starts another on the same store. Open requests stay open, and
 // calls that were not answered are made again.
 func (e *Engine) Restart(downtime time.Duration) {
 	e.t.Helper()
+	e.checkAlone("Restart")
 	e.check(e.Close())
 	e.stepper.Jump(e.Now().Add(downtime))
 	e.open()
@@ -109,9 +150,28 @@ func (e *Engine) Restart(downtime time.Duration) {
 // Post sends a one-way message.
 func (e *Engine) Post(process, operation, body string) bpelrun.Receipt {
 	e.t.Helper()
+	if gathered := e.together; gathered != nil {
+		submission := e.submission(process, operation, body)
+		if !submission.Endpoint.Operation.OneWay {
+			e.check(errors.New(operation + " has a reply; send it with Request"))
+		}
+		e.act(func() {
+			e.core.Submit(submission, func(_ engine.Outcome, err error) { gathered.refusal = errors.Join(gathered.refusal, err) })
+		})
+		return bpelrun.Receipt{}
+	}
 	receipt, err := e.Send(e.t.Context(), bpelrun.Message{Process: process, Operation: operation, Body: data(body)})
 	e.check(err)
 	return receipt
+}
+
+func (e *Engine) submission(process, operation, body string) engine.Submission {
+	e.t.Helper()
+	endpoint, err := e.core.Catalog.Endpoint(process, "", operation)
+	e.check(err)
+	s, err := e.core.Read(endpoint, func(shape payload.Shape) (message.Body, error) { return parse(shape, body) })
+	e.check(err)
+	return s
 }
 
 // Inspect returns an instance.

@@ -27,7 +27,10 @@ func (e *Engine) intercept(ctx context.Context, r *partner.Request, done func(me
 }
 
 // Calls returns the calls of an operation on a partner link that wait for an answer, the oldest first.
+// The test fails if no deployed process can make such a call.
 func (e *Engine) Calls(partnerLink, operation string) (waiting []*Call) {
+	e.t.Helper()
+	e.check(e.checkCallable(partnerLink, operation))
 	for _, c := range e.calls {
 		if c.Open() && c.request.Link.Name == partnerLink && c.request.Operation.Name == operation {
 			waiting = append(waiting, c)
@@ -52,13 +55,15 @@ func (c *Call) Reply(body string) {
 // Fault answers the call with a fault that its operation declares.
 func (c *Call) Fault(name, body string) {
 	c.engine.t.Helper()
+	var declared []string
 	for _, f := range c.request.Operation.Faults {
+		declared = append(declared, f.Name.Local)
 		if f.Name.Local == name {
 			c.finish(message.Answer{Fault: f.With(c.engine.read(f.Data, body), "")}, nil)
 			return
 		}
 	}
-	c.engine.check(fmt.Errorf("%s declares no fault %q", c.request.Operation.Name, name))
+	c.engine.check(fmt.Errorf("%s declares no fault %q; it declares: %s", c.request.Operation.Name, name, listNames(declared)))
 }
 
 // Fail makes the call fail as if the partner were down. The engine makes it again after a pause, and in the
@@ -70,6 +75,5 @@ func (c *Call) Fail(cause string) {
 
 func (c *Call) finish(answer message.Answer, err error) {
 	c.engine.t.Helper()
-	c.done(answer, err)
-	c.engine.settle()
+	c.engine.act(func() { c.done(answer, err) })
 }

@@ -7,8 +7,6 @@ import (
 	"github.com/bpelrun/bpelrun"
 	"github.com/bpelrun/bpelrun/internal/engine"
 	"github.com/bpelrun/bpelrun/internal/engine/errkind"
-	"github.com/bpelrun/bpelrun/internal/kernel/message"
-	"github.com/bpelrun/bpelrun/internal/lang/payload"
 )
 
 // Request is a request-response message, which may stay open while the test goes on.
@@ -27,18 +25,14 @@ func (e *Engine) Request(process, operation, body string) *Request {
 	key := fmt.Sprint("bpeltest-", len(e.requests))
 	r := &Request{engine: e, body: body, message: bpelrun.Message{Process: process, Operation: operation, Body: data(body), IdempotencyKey: key}}
 	e.requests = append(e.requests, r)
-	r.submit()
-	e.settle()
+	e.act(r.submit)
 	return r
 }
 
 func (r *Request) submit() {
 	e := r.engine
 	e.t.Helper()
-	endpoint, err := e.core.Catalog.Endpoint(r.message.Process, "", r.message.Operation)
-	e.check(err)
-	s, err := e.core.Read(endpoint, func(shape payload.Shape) (message.Body, error) { return parse(shape, r.body) })
-	e.check(err)
+	s := e.submission(r.message.Process, r.message.Operation, r.body)
 	s.IdempotencyKey = r.message.IdempotencyKey
 	e.core.Submit(s, func(_ engine.Outcome, err error) {
 		r.blocked = errors.Is(err, errkind.PartnerFailed)
@@ -49,14 +43,15 @@ func (r *Request) submit() {
 // Open tells whether the request has no answer yet.
 func (r *Request) Open() bool {
 	if !r.answered && r.blocked {
-		r.submit()
-		r.engine.settle()
+		r.engine.act(r.submit)
 	}
 	return !r.answered
 }
 
 // answer asks again with the same key, which gives the first answer.
 func (r *Request) answer() (bpelrun.Data, error) {
+	r.engine.t.Helper()
+	r.engine.checkAlone("Reply or Fault of a Request")
 	return r.engine.Call(r.engine.t.Context(), r.message)
 }
 

@@ -24,10 +24,13 @@ func line(event bpelrun.Event) string {
 	return strings.TrimSpace(fmt.Sprintf("#%d %s %s %s", event.Handler, event.Kind, event.Activity, event.Detail))
 }
 
+func splitWords(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" (),:", r) })
+}
+
 func matches(event bpelrun.Event, pattern string) bool {
-	isBreak := func(r rune) bool { return strings.ContainsRune(" (),:", r) }
-	words := strings.FieldsFunc(line(event), isBreak)
-	for _, word := range strings.FieldsFunc(pattern, isBreak) {
+	words := splitWords(line(event))
+	for _, word := range splitWords(pattern) {
 		if !slices.Contains(words, word) {
 			return false
 		}
@@ -37,11 +40,17 @@ func matches(event bpelrun.Event, pattern string) bool {
 
 // Count returns how many events match a pattern. A pattern is words, such as "received submitReview" or "#2 terminated",
 // that must all be in the event's line: "#" and its Handler, then its Kind, Activity and Detail.
+//
+// The test fails for a word that is in no process, unless the pattern names a kind with free text, such as "fault".
 func (e *Engine) Count(pattern string) (n int) {
+	e.t.Helper()
 	for _, event := range e.trace {
 		if matches(event, pattern) {
 			n++
 		}
+	}
+	if n == 0 {
+		e.check(e.checkPattern(pattern))
 	}
 	return n
 }

@@ -71,6 +71,7 @@ func newRootCommand() *cobra.Command {
 		newMessagesCommand(), newTasksCommand(), newTimersCommand(), newExportCommand(), newBackupCommand(), newRestoreCommand(), newCompactCommand(), newMigrateCommand(),
 	)
 	addToGroup(root, "operate", newWebhooksCommand())
+	addToGroup(root, "author", newSchemaCommand())
 	root.AddCommand(newVersionCommand())
 	return root
 }

@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -11,25 +12,44 @@ import (
 )
 
 func (e *expectation) start(p *player) (func(), error) {
-	for _, sent := range p.posts {
-		if sent.post == e.request {
-			p.checkEnding(sent.label(), e.outcome, sent.ending)
+	err := p.checkExpectation(e, p.instances)
+	p.reportWrongNames()
+	return nil, err
+}
+
+// checkExpectation takes the ids of all instances, oldest first.
+func (p *player) checkExpectation(e *expectation, ids []string) error {
+	p.met.expectations = append(p.met.expectations, e)
+	for _, want := range e.requests {
+		for _, sent := range p.posts {
+			if sent.post == want.post {
+				p.checkEnding(sent.label(), want.outcome, sent.ending)
+			}
 		}
 	}
+	err := errors.Join(p.checkCounts(e), p.checkInstances(e, ids))
+	for _, c := range e.conditions {
+		err = errors.Join(err, p.checkCondition(c, ids))
+	}
+	checkOneOf(p, e.at, e.oneOf, func(want *expectation) { err = errors.Join(err, p.checkExpectation(want, ids)) })
+	return err
+}
+
+func (p *player) checkCounts(e *expectation) error {
 	for _, f := range e.calls {
 		p.checkCalls(f)
 	}
 	if e.tasks != nil {
 		tasks, err := p.openTasks()
 		if err != nil {
-			return nil, err
+			return err
 		}
 		p.checkCount("open tasks", e.tasks, len(tasks))
 	}
 	if e.notifications != nil {
 		notifications, err := p.notifications()
 		if err != nil {
-			return nil, err
+			return err
 		}
 		p.checkCount("notifications", e.notifications, len(notifications))
 	}
@@ -38,36 +58,32 @@ func (e *expectation) start(p *player) (func(), error) {
 			return queries.Of(p.engine).Messages(p.ctx, queries.MessageFilter{}, paging)
 		})
 		if err != nil {
-			return nil, err
+			return err
 		}
 		p.checkCount("dead letters", e.deadLetters, len(slices.DeleteFunc(messages, func(m api.Message) bool { return !m.DeadLetter })))
 	}
 	if e.incidents != nil {
 		incidents, err := p.openIncidents()
 		if err != nil {
-			return nil, err
+			return err
 		}
 		p.checkCount("open incidents", e.incidents, len(incidents))
 	}
-	if e.instanceList == nil || !p.checkCount("instances", &count{e.instanceList.at, len(e.instances)}, len(p.instances)) {
-		return nil, nil
+	return nil
+}
+
+func (p *player) checkInstances(e *expectation, ids []string) error {
+	if !p.checkCount("instances", e.instanceCount, len(ids)) {
+		return nil
 	}
 	for i, want := range e.instances {
-		got, err := queries.Of(p.engine).Instance(p.ctx, p.instances[i])
+		got, err := queries.Of(p.engine).Instance(p.ctx, ids[i])
 		if err != nil {
-			return nil, err
+			return err
 		}
 		p.checkInstance("instance "+strconv.Itoa(i+1), want, got)
 	}
-	return nil, nil
-}
-
-func (p *player) checkCount(what string, want *count, got int) bool {
-	if want != nil && want.n != got {
-		p.fail(want.at, "the number of %s is %d, expected %d", what, got, want.n)
-		return false
-	}
-	return true
+	return nil
 }
 
 func (p *player) checkValue(what string, want, got *value) {
@@ -83,6 +99,8 @@ func (p *player) checkEnding(what string, want *outcome, got ending) {
 	differs := func(expected string) { p.fail(want.at, "%s: expected %s; got %s", what, expected, got) }
 	switch {
 	case want == nil:
+	case want.oneOf != nil:
+		checkOneOf(p, want.at, want.oneOf, func(want *outcome) { p.checkEnding(what, want, got) })
 	case want.status != nil && want.status.text != got.status:
 		differs(want.status.text)
 	case want.open != nil && !got.open():
@@ -113,21 +131,25 @@ func (p *player) checkFault(what string, name, reason *value, got *api.Fault, de
 	return false
 }
 
-func (p *player) checkCalls(want field) {
+func (p *player) checkCalls(want callExpectation) {
 	got, mocked := p.mocks.calls[want.name]
 	switch {
 	case !mocked:
-		p.fail(want.at, "%q does not go to a mock; these do: %s", want.name, listKeys(p.mocks.calls))
-	case want.value.kind == list:
+		p.failForName(want.at, "%q does not go to a mock; these do: %s", want.name, listKeys(p.mocks.calls))
+	case want.count == nil:
 		p.checkValue("calls of "+want.name, want.value, &value{kind: list, items: got})
 	default:
-		p.checkValue("the number of calls of "+want.name, want.value, &value{kind: literal, text: strconv.Itoa(len(got))})
+		p.checkCount("calls of "+want.name, want.count, len(got))
 	}
 }
 
 func (p *player) checkInstance(what string, want instanceExpectation, got api.Instance) {
 	if want.process != nil && !p.means(want.process.text, got.Process) {
-		p.fail(want.process.at, "%s is of process %s, expected %s", what, got.Process, want.process.text)
+		report := p.fail
+		if _, err := p.engine.Catalog.Default(want.process.text); err != nil {
+			report = p.failForName
+		}
+		report(want.process.at, "%s is of process %s, expected %s", what, got.Process, want.process.text)
 		return
 	}
 	if want.version != nil && want.version.n != got.Version {

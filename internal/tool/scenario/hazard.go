@@ -34,6 +34,8 @@ func (p *player) warn(kind HazardKind, message string) {
 	}
 }
 
+var conflictFaults = []string{"conflictingReceive", "conflictingRequest", "ambiguousReceive"}
+
 // noteFault keeps the name of a fault that has been thrown, and warns if it is a conflict that nothing expects.
 func (p *player) noteFault(event api.Event) {
 	// An instance that stops at a fault has an incident in its place, whose detail begins with the same name.
@@ -46,7 +48,7 @@ func (p *player) noteFault(event api.Event) {
 	if !slices.Contains(p.faults, name) {
 		p.faults = append(p.faults, name)
 	}
-	isConflict := slices.Contains([]string{"conflictingReceive", "conflictingRequest", "ambiguousReceive"}, name)
+	isConflict := slices.Contains(conflictFaults, name)
 	isExpected := slices.ContainsFunc(p.scenario.expected, func(s string) bool { return strings.Contains(s, name) })
 	if isConflict && !isExpected {
 		p.warn(Conflict, event.At+": "+name+" in "+event.Activity)
@@ -65,7 +67,7 @@ func (p *player) findStranded() error {
 		if err != nil {
 			return err
 		}
-		if instance.State == running && !p.scenario.leavesRunning(i, instance) {
+		if instance.State == running && !p.leavesRunning(i, instance) {
 			suspects = append(suspects, instance)
 		}
 	}
@@ -128,16 +130,20 @@ func (p *player) lastDue() (last time.Time, err error) {
 }
 
 // leavesRunning tells whether the expect steps that end the scenario say that the i-th instance still runs.
-func (s *Scenario) leavesRunning(i int, instance api.Instance) bool {
-	for _, step := range slices.Backward(s.steps) {
+func (p *player) leavesRunning(i int, instance api.Instance) bool {
+	var final []*expectation
+	for _, step := range slices.Backward(p.scenario.steps) {
 		e, isExpectation := step.(*expectation)
 		if !isExpectation {
 			break
 		}
+		final = append(final, p.withHeldAlternatives(e)...)
+	}
+	for _, e := range final {
 		if i < len(e.instances) {
 			want := e.instances[i]
 			wantsRunning := want.state != nil && want.state.text == running
-			wantsHandlers := want.handlers != nil && want.handlers.n > 0
+			wantsHandlers := want.handlers != nil && want.handlers.least > 0
 			if wantsRunning || wantsHandlers || want.tokens != nil {
 				return true
 			}

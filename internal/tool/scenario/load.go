@@ -29,7 +29,7 @@ func LoadAs(file, dialect string) (*Scenario, error) {
 		return nil, place{file, 1, 1}.errorf("the file is empty; a scenario needs steps")
 	}
 	r := &reader{folder: filepath.Dir(file), named: map[string]*post{}}
-	r.keys(root, "a scenario", append([]string{"description", "deploy", "dialect", "conflicts", "createMissingTargets", "stopOnFault", "partners", "steps", "settings"}, settings.GraphKeys...)...)
+	r.keys(root, "a scenario", append([]string{"description", "deploy", "dialect", "conflicts", "createMissingTargets", "stopOnFault", "partners", "invariants", "steps", "settings"}, settings.GraphKeys...)...)
 	r.dialect = cmp.Or(dialect, r.text(root, "dialect", known.Names()...))
 	s := &Scenario{
 		dialect:     r.dialect,
@@ -52,6 +52,13 @@ func LoadAs(file, dialect string) (*Scenario, error) {
 	}
 	if len(s.steps) == 0 {
 		r.fail(root.at, "a scenario needs steps")
+	}
+	s.invariants = r.invariants(root)
+	s.conditions = r.conditions
+	for _, f := range root.fields {
+		if s.conditions != nil && (f.name == "steps" || f.name == "partners") {
+			s.data = append(s.data, f.value.String())
+		}
 	}
 	files := []string{file}
 	if name := r.text(root, "settings"); name != "" {
@@ -146,7 +153,7 @@ func (r *reader) step(v *value) step {
 		r.fail(v.at, "the step is empty")
 		return nil
 	}
-	return r.expectation(v.get("expect"))
+	return r.expectation(v.get("expect"), nil)
 }
 
 func (r *reader) post(v *value) *post {
@@ -157,8 +164,7 @@ func (r *reader) post(v *value) *post {
 		body: content{v.get("body"), r.scalar(v, "xml")}, key: r.text(v, "key"), name: r.text(v, "as"),
 	}
 	if expect := v.get("expect"); expect != nil {
-		r.keys(expect, "a post's expect", outcomeKeys...)
-		read.expect = r.outcome(expect)
+		read.expect = r.postOutcome(expect)
 	}
 	if read.name != "" {
 		if first := r.named[read.name]; first != nil {
@@ -190,16 +196,6 @@ func (r *reader) task(v *value) *taskAction {
 	}
 }
 
-// refusal reads the expect of a step that has no answer but to be refused.
-func (r *reader) refusal(step *value, what string) *outcome {
-	expect := step.get("expect")
-	if expect == nil {
-		return nil
-	}
-	r.keys(expect, what, "refused")
-	return r.outcome(expect)
-}
-
 func (r *reader) together(v *value) *together {
 	r.keys(v, "a together step", "together")
 	read := &together{}
@@ -214,63 +210,6 @@ func (r *reader) together(v *value) *together {
 			read.wait = s
 		default:
 			r.fail(item.at, `"together" can hold only posts, signals, task steps and one wait`)
-		}
-	}
-	return read
-}
-
-var outcomeKeys = []string{"status", "reply", "fault", "data", "reason", "open", "refused"}
-
-func (r *reader) outcome(v *value) *outcome {
-	r.expected = append(r.expected, v.scalars()...)
-	r.needs(v, "data", "fault")
-	r.needs(v, "reason", "fault")
-	if r.oneOf(v, "status", "reply", "fault", "open", "refused") == "" {
-		r.fail(v.at, "nothing is expected; give one of: status, reply, fault, open, refused")
-	}
-	return &outcome{
-		at: v.at, status: r.scalar(v, "status", "delivered", "held", deadLetter), reply: v.get("reply"),
-		fault: r.scalar(v, "fault"), data: v.get("data"), reason: r.scalar(v, "reason"),
-		open: r.scalar(v, "open", "true"), refused: r.scalar(v, "refused"),
-	}
-}
-
-func (r *reader) expectation(v *value) *expectation {
-	r.keys(v, "an expect step", append([]string{"request", "instances", "calls", "tasks", "deadLetters", "incidents", "notifications"}, outcomeKeys...)...)
-	if len(v.fields) == 0 {
-		r.fail(v.at, "nothing is expected")
-	}
-	for _, key := range outcomeKeys {
-		r.needs(v, key, "request")
-	}
-	r.expected = append(r.expected, v.scalars()...)
-	read := &expectation{
-		instanceList: v.get("instances"), calls: r.fields(v.get("calls"), `"calls"`),
-		tasks: r.count(v.get("tasks"), "tasks", 0), deadLetters: r.count(v.get("deadLetters"), "deadLetters", 0),
-		incidents: r.count(v.get("incidents"), "incidents", 0), notifications: r.count(v.get("notifications"), "notifications", 0),
-	}
-	if name := r.text(v, "request"); name != "" {
-		read.request = r.named[name]
-		if read.request == nil {
-			r.fail(v.get("request").at, "no earlier post has `as: %s`", name)
-		} else {
-			read.request.expectedLater = true
-			read.outcome = r.outcome(v)
-		}
-	}
-	for _, item := range r.list(read.instanceList, `"instances"`) {
-		r.keys(item, "an instance", "process", "version", "state", "fault", "reason", "variables", "handlers", "held", "tokens")
-		read.instances = append(read.instances, instanceExpectation{
-			process: r.scalar(item, "process"), state: r.scalar(item, "state", running, "completed", "faulted", "exited", "cancelled"),
-			fault: r.scalar(item, "fault"), reason: r.scalar(item, "reason"), variables: r.fields(item.get("variables"), `"variables"`),
-			handlers: r.count(item.get("handlers"), "handlers", 0), held: r.count(item.get("held"), "held", 0), tokens: item.get("tokens"),
-			version: r.count(item.get("version"), "version", 1),
-		})
-		r.fields(item.get("tokens"), `"tokens"`)
-	}
-	for _, f := range read.calls {
-		if f.value.kind != list {
-			r.count(f.value, f.name, 0)
 		}
 	}
 	return read

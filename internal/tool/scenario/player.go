@@ -49,6 +49,11 @@ type player struct {
 	upgrade    UpgradeReport
 	survey     []SurveyedStep
 	unfinished []*func() // task actions, signals and commands that have no outcome yet
+
+	met              met
+	wrongNames       []string // failures that no alternative can make up for
+	brokenInvariants []*invariant
+
 	// broken is why the scenario cannot go on, if that was found inside the engine's work.
 	broken error
 }
@@ -76,6 +81,9 @@ func (p *player) play() (result *Result, err error) {
 	if err := p.deployAtStart(); err != nil {
 		return nil, err
 	}
+	if err := p.scenario.checkConditionNames(); err != nil {
+		return nil, err
+	}
 	playStep := p.playStep
 	if p.options.Survey {
 		playStep = p.surveyStep
@@ -96,6 +104,9 @@ func (p *player) play() (result *Result, err error) {
 			break
 		}
 	}
+	if len(p.failures) == 0 {
+		p.checkUncoveredFailures()
+	}
 	if err := p.summarize(); err != nil {
 		return nil, err
 	}
@@ -107,7 +118,7 @@ func (p *player) play() (result *Result, err error) {
 		if len(p.failures) == 0 || p.options.Survey {
 			err = p.findStranded()
 		}
-		result.Hazards = p.hazards
+		result.Hazards = p.unexcusedHazards()
 	}
 	if err == nil {
 		result.Aftermath, err = p.aftermath()
@@ -131,7 +142,7 @@ func (p *player) playStep(s step) error {
 		check()
 	}
 	p.checkUnexpectedFailures()
-	return p.ctx.Err()
+	return errors.Join(p.checkInvariants("after"), p.ctx.Err())
 }
 
 func (p *player) open() (err error) {
@@ -140,7 +151,7 @@ func (p *player) open() (err error) {
 		p.store = nil
 		return err
 	}
-	p.config.Store = p.withOutage(p.store)
+	p.config.Store = p.withInvariants(p.withOutage(p.store))
 	p.engine, err = engine.Open(p.ctx, p.config)
 	return err
 }

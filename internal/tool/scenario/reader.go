@@ -15,6 +15,8 @@ type reader struct {
 	folder   string // It is that of the file, to which paths are relative.
 	named    map[string]*post
 	expected []string
+	// conditions are those of all invariants.
+	conditions []*condition
 }
 
 func (r *reader) fail(at place, format string, args ...any) {

@@ -4,6 +4,7 @@ package scenario
 
 import (
 	"fmt"
+	"sync"
 
 	"github.com/bpelrun/bpelrun/internal/engine/commands"
 	"github.com/bpelrun/bpelrun/internal/lang/host"
@@ -34,9 +35,16 @@ type Scenario struct {
 	deploy   []deployment
 	partners []mockedOperation
 	steps    []step
-	// expected is the text of every scalar in an expectation.
+	// expected is the text of every scalar in an expectation, but for those in alternatives.
 	expected []string
 	compiled compiled
+
+	invariants []*invariant
+	conditions []*condition // those of all invariants
+	// data is the text of the steps and the mocks, where the names in a condition may come from.
+	data              []string
+	conditionsChecked sync.Once
+	conditionsErr     error
 }
 
 // place is a position in a scenario file.
@@ -100,6 +108,8 @@ type post struct {
 type outcome struct {
 	at                                                place
 	status, reply, fault, data, reason, open, refused *value
+	// oneOf excludes the other fields.
+	oneOf []alternative[*outcome]
 }
 
 type wait struct {
@@ -131,20 +141,35 @@ type action interface {
 	prepare(p *player) (submit, check func(), err error)
 }
 
+// expectation is an expect step, an invariant, or an alternative in one of them. All that it has must hold.
 type expectation struct {
-	request *post
-	outcome *outcome
-	// instanceList is nil if nothing is said about instances.
-	instanceList                                 *value
+	at       place
+	requests []requestExpectation
+	// instances is empty if only their number is expected.
 	instances                                    []instanceExpectation
-	calls                                        []field
-	tasks, notifications, deadLetters, incidents *count
+	instanceCount                                *bounds
+	calls                                        []callExpectation
+	tasks, notifications, deadLetters, incidents *bounds
+	conditions                                   []*condition
+	oneOf                                        []alternative[*expectation]
+}
+
+type requestExpectation struct {
+	post    *post
+	outcome *outcome
+}
+
+// callExpectation has the bodies of the calls as its value, unless it has a count.
+type callExpectation struct {
+	field
+	count *bounds
 }
 
 type instanceExpectation struct {
 	process, state, fault, reason, tokens *value
 	variables                             []field
-	version, handlers, held               *count
+	version                               *count
+	handlers, held                        *bounds
 }
 
 type count struct {

@@ -28,7 +28,7 @@ func deploysOrMoves(s step) bool {
 
 func isRefusedMove(s step) bool {
 	m, moves := s.(*moveStep)
-	return moves && m.expect != nil
+	return moves && m.expect.demandsRefusal()
 }
 
 // Upgrades returns those of the scenario, in their order.
