@@ -67,25 +67,41 @@ steps:
 invariants:
 - `
 	for invariant, want := range map[string]string{
-		"always: $count >= 0": "",
-		"never: $count = 1":   "is broken during the step on line 4",
-		"never: $count = 2":   "with {count: 2}",
+		"always: $count >= 0":                "",
+		"never: $request.id/m:reviewers < 0": "",
+		"never: $request.id/m:reviewrs < 0":  "reviewrs",
+		"never: $count = 2":                  "with {count: 2}",
 	} {
 		if got := complaints(t, text+invariant); !strings.Contains(got, want) || (want == "") != (got == "") {
 			t.Errorf("%s: got %q, want %q", invariant, got, want)
 		}
 	}
+	// The count is 1 only between the two messages, and only in the orders that commit there.
+	s := load(t, write(t, text+"never: $count = 1"))
+	broken := 0
+	for seed := range uint64(20) {
+		result, err := s.Play(t.Context(), inMemory(Options{Seed: seed}))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if strings.Contains(strings.Join(result.Failures, ""), "is broken during the step on line 4 (post add {id: D, index: 1} and post add") {
+			broken++
+		}
+	}
+	if broken == 0 || broken == 20 {
+		t.Errorf("%d of 20 orders break the invariant", broken)
+	}
 }
 
 func TestInvariantsChangeNoTrace(t *testing.T) {
+	samples := t.TempDir()
+	if err := os.CopyFS(samples, os.DirFS("../../../samples")); err != nil {
+		t.Fatal(err)
+	}
 	for name, invariant := range map[string]string{
-		"review": "always: $activeReviews >= 0", "upgrade": "always: true()", "expense-claim": "never: '#{amount < 0}'", "loan-application": "instances: {atMost: 99}",
+		"review": "always: $activeReviews >= 0", "upgrade": "always: true()", "expense-claim": "never: '#{amount < 0}'", "loan-application": "{instances: {atMost: 99}, always: 1 + 1 == 2}",
 	} {
-		folder := t.TempDir()
-		if err := os.CopyFS(folder, os.DirFS("../../../samples/"+name)); err != nil {
-			t.Fatal(err)
-		}
-		file := filepath.Join(folder, "scenario.yaml")
+		file := filepath.Join(samples, name, "scenario.yaml")
 		plain := load(t, file)
 		text, _ := os.ReadFile(file)
 		writeFile(t, file, string(text)+"\ninvariants:\n- {tasks: {atMost: 99}, incidents: {atMost: 9}, deadLetters: {atMost: 9}}\n- "+invariant)
