@@ -32,7 +32,7 @@ func TestMistakesFailTheTestAndSayWhatThereIs(t *testing.T) {
 		{want: "partner.work", body: func(e *bpeltest.Engine) { e.Count("invoked partner.wrok") }},
 		{want: "invoked", body: func(e *bpeltest.Engine) { e.Count("invokd") }},
 		{want: ": P", body: func(e *bpeltest.Engine) { e.Request("Q", "start", `{}`) }},
-		{want: "start", body: func(e *bpeltest.Engine) { e.Post("P", "strat", `{}`) }},
+		{want: "start", body: func(e *bpeltest.Engine) { e.Post("P", "nosuch", `{}`) }},
 		{want: "it declares: refused", body: func(e *bpeltest.Engine) {
 			e.Request("P", "start", `{"id":"a"}`)
 			e.Calls("partner", "work")[0].Fault("refsued", `{}`)

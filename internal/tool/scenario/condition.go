@@ -132,7 +132,21 @@ var (
 	word = regexp.MustCompile(`[\pL\pN_]+`)
 	// noData matches what names no data in XPath and jPDL's expressions: strings, functions, prefixes, axes, numbers and operators.
 	noData = regexp.MustCompile(`'[^']*'|"[^"]*"|[\pL\pN_][\pL\pN_-]*(\s*\(|:)|\b\d\w*|\b(and|or|not|div|mod|eq|ne|lt|gt|le|ge|empty|true|false|null)\b`)
+	// noScriptData is the same for the properties in JavaScript, whose variables the compiler checks.
+	noScriptData   = regexp.MustCompile(`'[^']*'|"[^"]*"|\.\w+\s*\(|\.length\b|\b(Math|Number)\.\w+`)
+	scriptProperty = regexp.MustCompile(`\.([\pL_][\pL\pN_]*)`)
 )
+
+// dataNames returns the names of variables, elements and properties in the expression.
+func (c *condition) dataNames(process *source.Process) (names []string) {
+	if process.Graph == nil || process.Graph.XPDL == nil {
+		return word.FindAllString(noData.ReplaceAllString(c.expression, " "), -1)
+	}
+	for _, found := range scriptProperty.FindAllStringSubmatch(noScriptData.ReplaceAllString(c.expression, " "), -1) {
+		names = append(names, found[1])
+	}
+	return names
+}
 
 // fit compiles a condition for a process. No compiler knows the variables of jPDL or the elements in a path, and a
 // misspelt one would only be absent, so each name must also be written somewhere in the process or the scenario.
@@ -142,7 +156,7 @@ func (s *Scenario) fit(c *condition, process *source.Process) (err error) {
 	} else {
 		_, err = process.Tree.CompileSearch(c.expression)
 	}
-	if err != nil || (process.Graph != nil && process.Graph.XPDL != nil) {
+	if err != nil {
 		return err
 	}
 	texts := slices.Clone(s.data)
@@ -156,7 +170,7 @@ func (s *Scenario) fit(c *condition, process *source.Process) (err error) {
 		texts = append(texts, string(object))
 	}
 	written := word.FindAllString(strings.Join(texts, " "), -1)
-	for _, name := range word.FindAllString(noData.ReplaceAllString(c.expression, " "), -1) {
+	for _, name := range c.dataNames(process) {
 		if !slices.Contains(written, name) {
 			return fmt.Errorf("nothing is named %q in the files of %s, or in the scenario's steps and mocks; check its spelling", name, process.Name.Local)
 		}

@@ -112,10 +112,10 @@ func TestInvariantsChangeNoTrace(t *testing.T) {
 				t.Errorf("%s, seed %d: %v %v\n%s", name, seed, err, got.Failures, got.Trace)
 			}
 		}
-		if name == "expense-claim" {
-			writeFile(t, file, string(text)+"\ninvariants: [{never: '#{amont < 0}'}]")
+		if misspelt := map[string]string{"expense-claim": "'#{amont < 0}'", "loan-application": "'({}).amont < 0'"}[name]; misspelt != "" {
+			writeFile(t, file, string(text)+"\ninvariants: [{never: "+misspelt+"}]")
 			if _, err := load(t, file).Play(t.Context(), inMemory(Options{})); err == nil || !strings.Contains(err.Error(), `nothing is named "amont"`) {
-				t.Errorf("a misspelt variable of jPDL gives %v", err)
+				t.Errorf("a misspelt name in %s gives %v", name, err)
 			}
 		}
 	}

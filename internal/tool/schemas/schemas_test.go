@@ -100,7 +100,7 @@ func TestMistakesAreRefused(t *testing.T) {
 			"steps: [{post: a, expect: {oneOf: [{status: lost}]}}]", "steps: [{expect: {tasks: -1}}]",
 			"{steps: [{wait: P1D}], invariants: [{tasks: {atmost: 1}}]}",
 		},
-		string(Settings()): {"lisen: x", "paused: maybe", "tokens: [{secret: written-out}]", "tokens: [{roles: [king]}]", "partners: {bank: {adress: x}}"},
+		string(Settings()): {"lisen: x", "paused: maybe", "tokens: [{secret: written-out}]", "tokens: [{roles: [king]}]", "partners: {bank: {url: x}}"},
 	} {
 		validate := validator(t, []byte(data))
 		for _, mistake := range mistakes {
