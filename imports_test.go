@@ -95,6 +95,8 @@ func TestPackagesKeepToWhatTheyMayKnow(t *testing.T) {
 			from: []string{"internal/engine/...", "internal/partner/..."}, forbidden: []string{"golang.org/x/oauth2/..."}},
 		{name: "only the command links OpenID Connect", imports: all,
 			from: []string{".", "bpeltest"}, forbidden: []string{"internal/web/signin", "github.com/coreos/go-oidc/...", "github.com/go-jose/..."}},
+		{name: "only the command watches files", imports: all,
+			from: []string{".", "bpeltest"}, forbidden: []string{"github.com/fsnotify/..."}},
 		{name: "only tests use the SDK of CloudEvents", imports: all,
 			from: []string{".", "cmd/bpelrun"}, forbidden: []string{"github.com/cloudevents/..."}},
 		{name: "only the command line reads OpenAPI", imports: all,

@@ -23,6 +23,7 @@ type runFlags struct {
 	dialect     string
 	junit       string
 	json, quiet bool
+	watch       bool
 }
 
 func newRunCommand() *cobra.Command {
@@ -39,6 +40,9 @@ It exits with 1 if an expectation fails.`,
 			// An interrupt ends the scenario in good order, so that its store is removed.
 			ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
 			defer stop()
+			if flags.watch {
+				return flags.runAfterEachEdit(ctx, command, paths)
+			}
 			return flags.run(ctx, command.OutOrStdout(), paths)
 		},
 	}
@@ -48,6 +52,7 @@ It exits with 1 if an expectation fails.`,
 	command.Flags().StringVar(&flags.junit, "junit", "", "also write a JUnit XML report to this `FILE`")
 	command.Flags().BoolVar(&flags.json, "json", false, "print JSON")
 	command.Flags().BoolVarP(&flags.quiet, "quiet", "q", false, "print only failures and the verdict, and no trace")
+	command.Flags().BoolVar(&flags.watch, "watch", false, "play again after each edit, until Ctrl-C")
 	settings.DefineDialect(command.Flags(), &flags.dialect)
 	return command
 }
@@ -63,7 +68,7 @@ func findScenarios(paths []string) (files []string, err error) {
 	for _, path := range paths {
 		found, err := scenario.Find(path)
 		if err != nil {
-			return nil, usageError{err}
+			return nil, usageError{searchError{err}}
 		}
 		for _, file := range found {
 			if !slices.Contains(files, file) {

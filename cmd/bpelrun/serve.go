@@ -17,7 +17,6 @@ import (
 
 	"github.com/bpelrun/bpelrun"
 	"github.com/bpelrun/bpelrun/internal/limit/memory"
-	"github.com/bpelrun/bpelrun/internal/tool/preflight"
 	"github.com/bpelrun/bpelrun/internal/tool/settings"
 	"github.com/bpelrun/bpelrun/internal/web/signin"
 	"github.com/bpelrun/bpelrun/store/postgres"
@@ -109,10 +108,9 @@ func serve(ctx context.Context, cmd *cobra.Command, loader *settings.Loader, s s
 	if listenErr != nil {
 		return errors.Join(fmt.Errorf("%w; choose another address with --listen", listenErr), engine.Close())
 	}
-	if err := preflight.CheckPartners(ctx, s, engine, paths); err != nil {
-		return errors.Join(usageError{err}, engine.Close())
-	}
-	if err := deployPaths(ctx, cmd, engine, paths); err != nil {
+	served := servedPaths{cmd: cmd, engine: engine, paths: paths}
+	edits, err := served.start(ctx, s)
+	if err != nil {
 		return errors.Join(err, engine.Close())
 	}
 	// The options are the same, but a reload holds them against all processes, and so against those that were stored already.
@@ -135,6 +133,8 @@ func serve(ctx context.Context, cmd *cobra.Command, loader *settings.Loader, s s
 		select {
 		case <-hangUps:
 			reloads.reload()
+		case change := <-edits:
+			served.follow(ctx, change, &reloads)
 		case err := <-failed:
 			return errors.Join(err, shutDown(server, engine))
 		case <-ctx.Done():

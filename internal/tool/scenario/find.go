@@ -33,6 +33,7 @@ func Find(path string) ([]string, error) {
 			if !info.IsDir() || strings.HasPrefix(entry.Name(), ".") {
 				return fs.SkipDir
 			}
+		case strings.HasPrefix(entry.Name(), ".#"): // Emacs locks a file with a dangling link of this name.
 		case strings.HasSuffix("."+entry.Name(), ".scenario.yaml"):
 			files = append(files, filepath.Join(folder, filepath.FromSlash(name)))
 		}

@@ -22,6 +22,7 @@ type Settings struct {
 	Listen, Data    string
 	Store           string // This PostgreSQL URL takes the place of Data.
 	NoAuth          bool
+	Watch           bool
 	TLSCert, TLSKey string
 	LogFormat       string
 	LogLevel        slog.Level
@@ -68,6 +69,7 @@ func Define(to *pflag.FlagSet) *Loader {
 	f.BoolVar(&o.CreateMissingTargets, "create-missing-targets", false, "let a copy create the elements of its target path that do not exist yet, in the processes deployed from now on")
 	f.BoolVar(&o.StopOnFault, "stop-on-fault", false, "open an incident for a BPEL fault that nothing would catch, in place of ending the instance")
 
+	f.BoolVar(&s.Watch, "watch", false, "deploy each PATH again after an edit, and reload the file of --config; a mistake is printed, and the old version goes on")
 	f.BoolVar(&o.Paused, "paused", false, "start without running anything, to inspect, suspend or terminate instances")
 	f.BoolVar(&s.NoAuth, "no-auth", false, "listen beyond loopback without tokens, so that whoever connects may do everything")
 	f.Var(path{&s.TLSCert}, "tls-cert", "PEM `FILE` of the server's certificate chain; turns on HTTPS")
