@@ -9,6 +9,7 @@ package bpel
 import (
 	"io/fs"
 
+	"github.com/bpelrun/bpelrun/internal/lang/datacheck"
 	"github.com/bpelrun/bpelrun/internal/lang/dialect"
 	"github.com/bpelrun/bpelrun/internal/lang/dialect/known"
 	"github.com/bpelrun/bpelrun/internal/lang/dialect/survey"
@@ -34,7 +35,7 @@ func (p *Process) Tree() *model.Process { return p.tree }
 // An import that is not at its location is looked for in fsys, as are the files by which a dialect is recognised.
 // The diagnostics are sorted by position. The Process is nil if any of them is Fatal.
 func Compile(fsys fs.FS, path string) (*Process, []Diagnostic) {
-	process, diagnostics, _ := CompileBy(fsys, path, dialect.Rules{Edition: dialect.CurrentEdition})
+	process, diagnostics, _ := CompileBy(fsys, path, dialect.Rules{Edition: dialect.CurrentEdition, ChecksData: true})
 	return process, diagnostics
 }
 
@@ -67,6 +68,9 @@ func CompileBy(fsys fs.FS, path string, rules dialect.Rules) (*Process, []Diagno
 		return nil, diagnosticsOf(c.Findings), dialects
 	}
 	c.process.Describe()
+	if rules.ChecksData {
+		c.Findings = append(c.Findings, datacheck.Run(c.process, c.File.Root)...)
+	}
 	return &Process{c.process}, diagnosticsOf(c.Findings), dialects
 }
 

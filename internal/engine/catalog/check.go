@@ -57,6 +57,9 @@ func (c *Catalog) check(sources []source.Source) (units []source.Unit, warnings 
 		return nil, nil, err
 	}
 	for _, d := range source.Diagnostics(units) {
+		if c.config.CreateTargets && d.Code == source.MissingTargetCode {
+			continue
+		}
 		if d.Fatal || (c.config.Pedantic && d.Severity == bpel.Error) {
 			refusals = append(refusals, d)
 		} else {

@@ -47,6 +47,8 @@ type Rules struct {
 	Edition Edition
 	// Dialect is Standard or the name of a dialect. If it is empty, the engine's dialect is recognised from the files.
 	Dialect string
+	// ChecksData asks for the warnings of package datacheck. They change no meaning, so a stored version does without them.
+	ChecksData bool
 }
 
 // NameEngine tells whether the rules are those of some engine's dialect.

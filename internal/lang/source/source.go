@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"github.com/bpelrun/bpelrun/bpel"
+	"github.com/bpelrun/bpelrun/internal/lang/datacheck"
 	"github.com/bpelrun/bpelrun/internal/lang/dialect"
 	"github.com/bpelrun/bpelrun/internal/lang/dialect/known"
 )
@@ -71,6 +72,9 @@ type Edition = dialect.Edition
 
 // FirstEdition is that of the versions that the first release has stored.
 const FirstEdition = dialect.FirstEdition
+
+// MissingTargetCode is that of a warning which does not apply where copies create their targets.
+const MissingTargetCode = datacheck.MissingTarget
 
 // Unit is one process of a file, or with no Process a file that could not be compiled.
 type Unit struct {
@@ -156,7 +160,7 @@ func (s Source) recorderFor(name string) *recorder {
 
 func (s Source) compile(name string) (units []Unit) {
 	read := s.recorderFor(name)
-	file := compileFile(s.FS, read, name, Rules{Edition: dialect.CurrentEdition, Dialect: s.Dialect})
+	file := compileFile(s.FS, read, name, Rules{Edition: dialect.CurrentEdition, Dialect: s.Dialect, ChecksData: true})
 	processes, diagnostics := file.processes, file.diagnostics
 	for i, d := range diagnostics {
 		diagnostics[i].File = s.Show(d.File)

@@ -110,7 +110,7 @@ func (p *parser) binary(level int) expr {
 		symbol := p.take().text
 		right := p.binary(op.level + 1)
 		p.noteTestedOperands(symbol, left, right)
-		left = op.join(left, right)
+		left = showingOperands(op.join(left, right), symbol, left, right)
 	}
 }
 
@@ -239,7 +239,7 @@ func (p *parser) call(t token) expr {
 	}
 	if p.static.Version2 {
 		if call := p.call2(t, name, args); call != nil {
-			return call
+			return showingOperands(call, t.text, args...)
 		}
 	} else if f, ok := functions[name.Local]; ok && name.Space == "" {
 		return p.coreCall(t, f, args)

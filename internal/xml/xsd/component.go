@@ -104,6 +104,9 @@ func (e *Element) Substitutes(head *Element) bool {
 	return e == head || (head != nil && slices.Contains(head.members, e))
 }
 
+// Members returns the elements that may substitute for e.
+func (e *Element) Members() []*Element { return e.members }
+
 // named returns e or the member of its substitution group that has a name, or nil.
 func (e *Element) named(name xml.Name) *Element {
 	if e.Name == name {

@@ -1,0 +1,145 @@
+package datacheck
+
+import (
+	"cmp"
+	"encoding/xml"
+	"fmt"
+	"slices"
+
+	"github.com/bpelrun/bpelrun/internal/lang/finding"
+	"github.com/bpelrun/bpelrun/internal/xml/xmltree"
+	"github.com/bpelrun/bpelrun/internal/xml/xpath"
+)
+
+// path follows the steps of a path, and their predicates.
+func (w *walker) path(s xpath.Syntax, context *place) *place {
+	at := w.follow(s.Operands[0], context)
+	for _, step := range s.Steps {
+		at = w.step(at, step)
+		for _, predicate := range step.Predicates {
+			w.test(predicate, at, asOperand)
+		}
+		if at != nil && step.Predicates != nil {
+			at = new(*at)
+			at.isFiltered = true
+		}
+	}
+	return at
+}
+
+func (w *walker) step(from *place, step xpath.Step) *place {
+	hasName := step.Name.Local != ""
+	switch {
+	case from == nil || step.Direction == xpath.Elsewhere:
+		return nil
+	case step.Direction == xpath.ToSelf && !hasName:
+		return from
+	case step.Direction == xpath.ToParent:
+		return from.parent
+	case from.kind == documentKind:
+		return w.stepFromDocument(from.top, step)
+	case from.kind != elementKind || step.Direction == xpath.ToSelf:
+		return nil
+	case step.IsText && step.Direction == xpath.ToChild:
+		text := *from
+		text.kind, text.parent = textKind, from
+		return &text
+	case !hasName:
+		return nil
+	}
+	found, instead := w.lookUp(from, step)
+	if instead != nil {
+		w.reportEmpty(from, step, instead)
+	}
+	return found
+}
+
+// stepFromDocument follows the step after a leading slash.
+func (w *walker) stepFromDocument(top *place, step xpath.Step) *place {
+	if step.Direction != xpath.ToChild || step.Name.Local == "" || top.element == nil || top.element.Members() != nil {
+		return nil
+	}
+	if step.Matches(top.element.Name) {
+		return top
+	}
+	w.reportEmpty(nil, step, &content{places: []*place{top}})
+	return nil
+}
+
+func (w *walker) reportEmpty(from *place, step xpath.Step, instead *content) {
+	if w.isLearning {
+		if w.createsTarget {
+			w.noteUndeclared(step.Name)
+		}
+		return
+	}
+	if w.mayBeEmpty || (!w.createsTarget && slices.ContainsFunc(w.undeclared[step.Name.Local], step.Matches)) {
+		return
+	}
+	noun := "child"
+	switch step.Direction {
+	case xpath.ToAttribute:
+		noun = "attribute"
+	case xpath.ToDescendant:
+		noun = "descendant"
+	default:
+	}
+	effect := "can match nothing"
+	if w.createsTarget {
+		effect = "creates what the schema does not allow"
+	}
+	w.warn(w.pos, emptyStep, "%s %s, as %s has no %s %s; %s", step.Path, effect, describe(from), noun, step.Test, w.advise(from, step, instead))
+}
+
+// describe names a place in a message.
+func describe(p *place) string {
+	switch {
+	case p == nil:
+		return "the document around the value"
+	case p.attribute != nil:
+		return "the attribute " + p.attribute.Name.Local
+	case p.element != nil:
+		return "<" + p.element.Name.Local + ">"
+	}
+	return "a value of the type " + cmp.Or(p.typ.Name.Local, p.typ.BuiltinBase())
+}
+
+// advise says what a step that matches nothing may have meant.
+func (w *walker) advise(from *place, step xpath.Step, instead *content) string {
+	var locals []string
+	names := map[string]xml.Name{}
+	for _, p := range instead.places {
+		locals = append(locals, p.name().Local)
+		names[p.name().Local] = p.name()
+	}
+	if name, ok := names[step.Name.Local]; ok {
+		return w.adviseNamespace(name)
+	}
+	if from != nil && step.Direction == xpath.ToChild {
+		if slices.ContainsFunc(w.contentAt(from, xpath.ToAttribute).places, func(p *place) bool { return step.Matches(p.name()) }) {
+			return "that is an attribute, so write @" + step.Test
+		}
+		if from.name().Local == step.Name.Local {
+			return "the path is at that element already, so leave out the step"
+		}
+	}
+	if locals == nil {
+		return "its schema declares none"
+	}
+	if near := finding.Nearest(step.Name.Local, locals); near != "" {
+		return fmt.Sprintf("did you mean %q?", near)
+	}
+	return "choose from " + finding.Quoted(locals)
+}
+
+func (w *walker) adviseNamespace(name xml.Name) string {
+	if name.Space == "" {
+		return "that name is in no namespace, so write " + name.Local + " without a prefix"
+	}
+	for _, attr := range w.root.Attr {
+		if prefix, declares := xmltree.Declares(attr); declares && prefix != "" && attr.Value == name.Space && w.pos.File == w.process.Root.Pos.File {
+			return fmt.Sprintf("that name is in the namespace %q, so write %s:%s", name.Space, prefix, name.Local)
+		}
+	}
+	return fmt.Sprintf("that name is in the namespace %q, so give it a prefix for that namespace", name.Space)
+}
