@@ -11,8 +11,8 @@ import (
 func newNewCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "new NAME", Short: "Write a small project to start from", Args: cobra.ExactArgs(1),
-		Long: `Write a BPEL process with an event handler, its WSDL, a scenario, a settings file and a README into the folder NAME.
-NAME may be a path. The folder must be absent, or hold only hidden files such as .git.
+		Long: `Write a BPEL process with an event handler, its WSDL, a scenario, a settings file, their JSON Schemas and a README
+into the folder NAME, which may be a path. The folder must be absent, or hold only hidden files such as .git.
 The process is named after the folder, so my-order gives MyOrder.`,
 		Example: "  bpelrun new my-order\n  bpelrun run my-order",
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strings"
 	"text/template"
+
+	"github.com/bpelrun/bpelrun/internal/tool/schemas"
 )
 
 //go:embed project
@@ -66,6 +68,7 @@ func render(n names) (files []file, err error) {
 		}
 		files = append(files, file{t.Name(), content.Bytes()})
 	}
+	files = append(files, file{"scenario.schema.json", schemas.Scenario()}, file{"settings.schema.json", schemas.Settings()})
 	// Of two commands that write to one folder at once, the second thus fails at its first file.
 	slices.SortFunc(files, func(a, b file) int { return strings.Compare(a.name, b.name) })
 	return files, nil
