@@ -84,12 +84,14 @@ func newProject(t *testing.T) (folder, process string) {
 func TestRunFollowsEdits(t *testing.T) {
 	folder, process := newProject(t)
 	replaceOnce(t, process, `"process.wsdl"`, `"../common/types/shop.wsdl"`)
+	putAside := filepath.Join(t.TempDir(), "process.wsdl")
+	must(t, os.Rename(filepath.Join(folder, "process.wsdl"), putAside))
 	w := startWatching(t, programIn(t, folder, "run", "--watch", "-q", "--junit", "report.xml", "."))
 	w.await(`FAIL scenario.yaml\nwatching`)
 
 	imported := filepath.Join(folder, "../common/types/shop.wsdl")
 	must(t, os.MkdirAll(filepath.Dir(imported), 0o755))
-	must(t, os.Rename(filepath.Join(folder, "process.wsdl"), imported))
+	must(t, os.Rename(putAside, imported))
 	w.await(`ok   scenario.yaml\nwatching`)
 
 	for _, other := range []string{"process.bpel~", "#process.bpel#", ".process.bpel.swp", ".#my.scenario.yaml", "run.log"} {
@@ -106,6 +108,19 @@ func TestRunFollowsEdits(t *testing.T) {
 	must(t, os.RemoveAll(filepath.Dir(more)))
 	must(t, os.Remove(filepath.Join(folder, "scenario.yaml")))
 	w.await(`there is no scenario.yaml[^\n]*\nwatching`)
+	w.interrupt()
+}
+
+func TestAnEditEndsTheRunThatIsUnderWay(t *testing.T) {
+	folder, process := newProject(t)
+	must(t, os.WriteFile(filepath.Join(folder, "a.scenario.yaml"), []byte("steps: [{wait: P1D}]"), 0o644))
+	const alarm = "<onAlarm><repeatEvery>'PT1S'</repeatEvery><scope><empty/></scope></onAlarm>"
+	replaceOnce(t, process, "</eventHandlers>", alarm+"</eventHandlers>")
+	replaceOnce(t, filepath.Join(folder, "scenario.yaml"), "  - post: close", "  - wait: P100D\n  - post: close")
+	w := startWatching(t, programIn(t, folder, "run", "--watch", "."))
+	w.await("ok   a.scenario.yaml\n")
+	replaceOnce(t, process, alarm, "")
+	w.await(`\A\nchanged: process.bpel\n.*2 passed, 0 failed`)
 	w.interrupt()
 }
 
