@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -20,6 +21,9 @@ The process is named after the folder, so my-order gives MyOrder.`,
 			process, err := starter.Write(folder)
 			if err != nil {
 				return err
+			}
+			if strings.HasPrefix(folder, "-") { // The next command would take it for a flag.
+				folder = "./" + folder
 			}
 			_, err = fmt.Fprintf(cmd.OutOrStdout(), "wrote the process %s; now try: bpelrun run %s\n", process, escapeLine(shellQuote(folder)))
 			return err
