@@ -47,7 +47,7 @@ func (f runFlags) runAfterEachEdit(ctx context.Context, cmd *cobra.Command, path
 func (f runFlags) runRound(ctx context.Context, cmd *cobra.Command, paths []string) error {
 	err := f.run(ctx, cmd.OutOrStdout(), paths)
 	if ctx.Err() != nil {
-		return nil
+		return nil //nolint:nilerr // An edit or Ctrl-C has ended the round, which is no failure.
 	}
 	if usage, isUsage := errors.AsType[usageError](err); isUsage && !errors.As(usage.error, &searchError{}) {
 		return err
