@@ -25,6 +25,7 @@ type runFlags struct {
 	junit       string
 	json, quiet bool
 	coverage    coverageFlags
+	watch       bool
 }
 
 func newRunCommand() *cobra.Command {
@@ -41,6 +42,9 @@ It exits with 1 if an expectation fails.`,
 			// An interrupt ends the scenario in good order, so that its store is removed.
 			ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
 			defer stop()
+			if flags.watch {
+				return flags.runAfterEachEdit(ctx, command, paths)
+			}
 			return flags.run(ctx, command.OutOrStdout(), paths)
 		},
 	}
@@ -51,6 +55,7 @@ It exits with 1 if an expectation fails.`,
 	command.Flags().BoolVar(&flags.json, "json", false, "print JSON")
 	command.Flags().BoolVarP(&flags.quiet, "quiet", "q", false, "print only failures and the verdict, and no trace")
 	flags.coverage.define(command)
+	command.Flags().BoolVar(&flags.watch, "watch", false, "play again after each edit, until Ctrl-C")
 	settings.DefineDialect(command.Flags(), &flags.dialect)
 	return command
 }
@@ -66,7 +71,7 @@ func findScenarios(paths []string) (files []string, err error) {
 	for _, path := range paths {
 		found, err := scenario.Find(path)
 		if err != nil {
-			return nil, usageError{err}
+			return nil, usageError{searchError{err}}
 		}
 		for _, file := range found {
 			if !slices.Contains(files, file) {
