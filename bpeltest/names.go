@@ -10,6 +10,7 @@ import (
 
 	"github.com/bpelrun/bpelrun/internal/engine/catalog"
 	"github.com/bpelrun/bpelrun/internal/kernel"
+	"github.com/bpelrun/bpelrun/internal/lang/finding"
 	"github.com/bpelrun/bpelrun/internal/lang/outline"
 )
 
@@ -45,7 +46,8 @@ func (e *Engine) checkCallable(partnerLink, operation string) error {
 	return fmt.Errorf("no process can call %s.%s; they can call: %s", partnerLink, operation, listNames(callable))
 }
 
-// checkOptionNames fails if the options name a partner or a process that no deployed process has or is.
+// checkOptionNames fails if the options misspell a partner or a process. A name that is like no deployed one is no mistake,
+// because tests of different processes may share their options.
 func (e *Engine) checkOptionNames() error {
 	var processes, partners []string
 	known := map[string]bool{"": true} // The Calls without a name are for all partners.
@@ -61,12 +63,12 @@ func (e *Engine) checkOptionNames() error {
 	var mistakes []error
 	o := e.options
 	for _, name := range slices.Concat(sortedKeys(o.Partners), sortedKeys(o.Addresses), sortedKeys(o.Calls), sortedKeys(o.Scripts), o.Waiting) {
-		if !known[name] {
+		if !known[name] && finding.Nearest(name, sortedKeys(known)) != "" {
 			mistakes = append(mistakes, fmt.Errorf("the options name the partner %q, which no process has; there are: %s", name, listNames(partners)))
 		}
 	}
 	for _, name := range sortedKeys(o.Processes) {
-		if _, _, err := e.core.Catalog.ResolveName(name); err != nil {
+		if _, _, err := e.core.Catalog.ResolveName(name); err != nil && finding.Nearest(name, processes) != "" {
 			mistakes = append(mistakes, fmt.Errorf("the options name the process %q, which is not deployed; there are: %s", name, listNames(processes)))
 		}
 	}

@@ -39,7 +39,7 @@ func TestMistakesFailTheTestAndSayWhatThereIs(t *testing.T) {
 		}},
 		{want: "inside Together", body: func(e *bpeltest.Engine) { e.Together(func() { e.Restart(0) }) }},
 		{want: `the partner "partnr"`, options: bpelrun.Options{Calls: map[string]bpelrun.Calls{"partnr": {}}}, body: func(*bpeltest.Engine) {}},
-		{want: `the process "Q"`, options: bpelrun.Options{Processes: map[string]bpelrun.ProcessSettings{"Q": {}}}, body: func(*bpeltest.Engine) {}},
+		{want: `the process "p"`, options: bpelrun.Options{Processes: map[string]bpelrun.ProcessSettings{"p": {}}}, body: func(*bpeltest.Engine) {}},
 	} {
 		if got := complaintOf(c.options, c.body); !strings.Contains(got, c.want) {
 			t.Errorf("got %q, want %q in it", got, c.want)
@@ -47,6 +47,13 @@ func TestMistakesFailTheTestAndSayWhatThereIs(t *testing.T) {
 	}
 	if got := complaintOf(bpelrun.Options{}, func(e *bpeltest.Engine) { e.Count("invoked partner.work"); e.Count("fault any text") }); got != "" {
 		t.Errorf("patterns that may match give %q", got)
+	}
+}
+
+func TestOptionsMayNameThePartnersOfOtherProcesses(t *testing.T) {
+	shared := bpelrun.Options{Calls: map[string]bpelrun.Calls{"warehouse": {}}, Processes: map[string]bpelrun.ProcessSettings{"Order": {}}}
+	if got := complaintOf(shared, func(*bpeltest.Engine) {}); got != "" {
+		t.Errorf("got %q", got)
 	}
 }
 

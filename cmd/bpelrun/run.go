@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"slices"
 	"syscall"
 
@@ -113,7 +114,7 @@ func (f runFlags) run(ctx context.Context, out io.Writer, paths []string) error 
 			failed++
 		}
 		if !f.json {
-			f.print(out, report, len(files) == 1)
+			f.print(out, report, len(files) == 1 || isMainScenario(file, paths))
 		}
 	}
 	if !f.json && len(files) > 1 {
@@ -140,11 +141,17 @@ func (f runFlags) run(ctx context.Context, out io.Writer, paths []string) error 
 	return err
 }
 
-func (f runFlags) print(out io.Writer, r scenario.Report, alone bool) {
-	if r.Passed && f.quiet && !alone {
+// isMainScenario tells whether a file is the scenario.yaml of the one folder that is played.
+func isMainScenario(file string, paths []string) bool {
+	return len(paths) == 1 && filepath.Clean(file) == filepath.Join(paths[0], "scenario.yaml")
+}
+
+// print says little of a scenario that passes, unless it is the main one.
+func (f runFlags) print(out io.Writer, r scenario.Report, isMain bool) {
+	if r.Passed && f.quiet && !isMain {
 		return
 	}
-	showsTrace := !f.quiet && (alone || !r.Passed)
+	showsTrace := !f.quiet && (isMain || !r.Passed)
 	if showsTrace && r.Trace != "" {
 		if r.Description != "" {
 			fmt.Fprintf(out, "%s\n\n", scenario.Escape(r.Description))
