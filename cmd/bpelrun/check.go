@@ -29,6 +29,7 @@ The exit status is 0 if there is no error, 1 if there is, and 2 if a PATH cannot
 	asJSON := cmd.Flags().Bool("json", false, "print JSON")
 	config := cmd.Flags().String("config", "", "the settings `FILE` whose bindings count and whose JSON partners are checked; its secrets are not read")
 	asTemplate := cmd.Flags().Bool("bindings-template", false, "print a settings file with an entry to fill in for each missing binding, and the findings on standard error")
+	createsTargets := cmd.Flags().Bool("create-missing-targets", false, "check for an engine that lets a copy create the elements of its target path")
 	var dialect string
 	settings.DefineDialect(cmd.Flags(), &dialect)
 	cmd.MarkFlagsMutuallyExclusive("json", "bindings-template")
@@ -36,6 +37,9 @@ The exit status is 0 if there is no error, 1 if there is, and 2 if a PATH cannot
 		report, err := checkPaths(paths, dialect, *config)
 		if err != nil {
 			return usageError{err}
+		}
+		if *createsTargets {
+			report.AllowMissingTargets()
 		}
 		out := cmd.OutOrStdout()
 		switch {

@@ -30,9 +30,14 @@ func (c *checker) activity(a model.Activity) {
 func (c *checker) activities(o order, all []model.Activity) {
 	c.within(o, func() {
 		c.now.branches = all
+		wasTolerant := c.isTolerant
 		for _, a := range all {
 			c.activity(a)
+			if o == inOrder && neverCompletes(a) {
+				c.isTolerant = true // What follows is never run.
+			}
 		}
+		c.isTolerant = wasTolerant
 	})
 }
 

@@ -32,7 +32,11 @@ func (w *walker) test(s xpath.Syntax, context *place, r role) {
 	if !isBooleanNode(at) || w.mayTestPresence(at, r) {
 		return
 	}
-	w.warn(w.pos, booleanNode, "%s counts as true whenever %s is there, even if it holds false; write (%[1]s = 'true' or %[1]s = '1')", subject, describe(at))
+	var alternative string
+	if at.isOptional {
+		alternative = ", or count(" + subject + ") > 0 to ask whether it is there"
+	}
+	w.warn(w.pos, booleanNode, "%s counts as true whenever %s is there, even if it holds false; write (%[1]s = 'true' or %[1]s = '1')%[3]s", subject, describe(at), alternative)
 }
 
 func isBooleanNode(p *place) bool {

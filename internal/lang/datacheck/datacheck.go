@@ -17,11 +17,12 @@ import (
 
 // The codes of the warnings.
 const (
-	emptyStep     = "BR010"
-	booleanNode   = "BR011"
-	unsetRead     = "BR012"
-	MissingTarget = "BR013"
-	misfit        = "BR014"
+	emptyStep      = "BR010"
+	booleanNode    = "BR011"
+	unsetRead      = "BR012"
+	MissingTarget  = "BR013"
+	misfit         = "BR014"
+	uncallablePort = "BR015"
 )
 
 type checker struct {
@@ -38,9 +39,9 @@ type checker struct {
 	// valueIsRead has the Boolean nodes whose value some expression or copy uses.
 	valueIsRead map[declaration]bool
 
-	derived     map[*xsd.Type][]*xsd.Type
-	descendants map[*xsd.Type]*content
-	aliases     map[*wsdl.Alias]*place
+	derived  map[*xsd.Type][]*xsd.Type
+	contents map[view]*content
+	aliases  map[*wsdl.Alias]*place
 
 	timeline
 }
@@ -54,13 +55,14 @@ func Run(process *model.Process, root *xmltree.Node) finding.List {
 		timeline: newTimeline(),
 	}
 	for _, c.isLearning = range []bool{true, false} {
-		c.descendants, c.aliases = map[*xsd.Type]*content{}, map[*wsdl.Alias]*place{}
+		c.contents, c.aliases = map[view]*content{}, map[*wsdl.Alias]*place{}
 		c.activity(process.Root)
 		for _, search := range process.Searches {
 			c.tolerating(func() { c.value(search.Expr, nil) })
 		}
 	}
 	c.reportUnset()
+	c.reportPorts()
 	return c.findings
 }
 

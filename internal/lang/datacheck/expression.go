@@ -129,7 +129,11 @@ func (w *walker) reference(ref model.Ref) *place {
 func (w *walker) call(call *model.Call) *place {
 	switch {
 	case call.Kind == model.GetVariableProperty:
-		return w.location(call.Property, w.pos)
+		at := w.location(call.Property, w.pos)
+		if at != nil && at.kind == simpleKind { // The function returns the node that holds the value.
+			at = &place{typ: at.typ}
+		}
+		return at
 	case call.Kind != model.Reference || call.QueryIsComputed:
 		return nil
 	case call.Function != nil: // It may answer that there is no value, and what it returns is its own affair.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/bpelrun/bpelrun/internal/lang/model"
 	"github.com/bpelrun/bpelrun/internal/xml/xmltree"
+	"github.com/bpelrun/bpelrun/internal/xml/xpath"
 	"github.com/bpelrun/bpelrun/internal/xml/xsd"
 )
 
@@ -16,6 +17,8 @@ func (c *checker) checkFit(step *model.Copy, from, to *place) {
 	case isConstant && xmltree.TrimSpace(text) == "": // That is how a process clears a value, or holds its place.
 	case takesText && isConstant:
 		c.checkConstant(step, text, to)
+	case takesText && step.From.Literal != nil && xmltree.FirstElement(step.From.Literal) != nil:
+		c.warn(step.Pos, misfit, "the literal has child elements, and %s takes only a simple value; write only the text", describe(to))
 	case takesText && from != nil && from.kind == elementKind && needsChildren(from.typ):
 		c.warn(step.Pos, misfit, "%s has child elements, and %s takes only a simple value; copy one of the children", describe(from), describe(to))
 	case needsChildren(to.typ) && to.kind == elementKind && (isConstant || isSimple(from)):
@@ -28,8 +31,23 @@ func (c *checker) checkConstant(step *model.Copy, text string, to *place) {
 		return
 	}
 	if err := to.typ.CheckText(text); err != nil {
+		if isRounded(step.From.Expr) {
+			c.warn(step.Pos, misfit, "the number has more digits than XPath keeps, and then does not fit %s: %v; put it in quotes", describe(to), err)
+			return
+		}
 		c.warn(step.Pos, misfit, "the constant does not fit %s: %v", describe(to), err)
 	}
+}
+
+// isRounded tells whether an expression, which may be nil, is a number too large for a double to hold all its digits.
+func isRounded(x *model.Expr) bool {
+	const largestExact = 1 << 53
+	if x == nil {
+		return false
+	}
+	value, _ := x.XPath.Constant()
+	number, isNumber := value.(xpath.Number)
+	return isNumber && (number > largestExact || number < -largestExact)
 }
 
 func constantOf(from *model.From) (string, bool) {

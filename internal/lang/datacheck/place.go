@@ -126,8 +126,14 @@ func (c *checker) typesAt(p *place) (types []*xsd.Type) {
 			add(member.Type)
 		}
 	}
+	isDerived := map[*xsd.Type]bool{} // What derives from such a type has been added with it.
 	for i := 0; i < len(types); i++ {
-		add(c.derivedFrom(types[i])...)
+		if !isDerived[types[i]] {
+			for _, t := range c.derivedFrom(types[i]) {
+				isDerived[t] = true
+				add(t)
+			}
+		}
 		add(c.copiedInto[types[i]]...)
 	}
 	return types
@@ -145,15 +151,31 @@ func (c *checker) derivedFrom(t *xsd.Type) []*xsd.Type {
 	return derived
 }
 
+// view is all that decides what lies in a direction from an element.
+type view struct {
+	typ       *xsd.Type
+	head      *xsd.Element // nil unless others may substitute for the element
+	direction xpath.Direction
+}
+
 // contentAt returns what lies in a direction from an element.
 func (c *checker) contentAt(p *place, direction xpath.Direction) *content {
-	if direction == xpath.ToDescendant {
-		return c.descendantsOf(p)
+	key := view{typ: p.typ, direction: direction}
+	if p.element != nil && p.element.Members() != nil {
+		key.head = p.element
+	}
+	if in := c.contents[key]; in != nil {
+		return in
 	}
 	in := &content{}
-	for _, t := range c.typesAt(p) {
-		in.add(t, direction)
+	if direction == xpath.ToDescendant {
+		in = c.descendantsOf(p)
+	} else {
+		for _, t := range c.typesAt(p) {
+			in.add(t, direction)
+		}
 	}
+	c.contents[key] = in
 	return in
 }
 
@@ -161,9 +183,6 @@ func (c *checker) contentAt(p *place, direction xpath.Direction) *content {
 const maxDescendants = 2000
 
 func (c *checker) descendantsOf(p *place) *content {
-	if in := c.descendants[p.typ]; in != nil {
-		return in
-	}
 	in := &content{}
 	seen := map[*xsd.Type]bool{}
 	addBelow := func(p *place) {
@@ -180,7 +199,6 @@ func (c *checker) descendantsOf(p *place) *content {
 		in.isUnknown = in.isUnknown || in.wildcards != nil || len(in.places) > maxDescendants
 	}
 	in.isUnknown = in.isUnknown || in.wildcards != nil
-	c.descendants[p.typ] = in
 	return in
 }
 

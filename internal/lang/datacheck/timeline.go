@@ -115,3 +115,23 @@ func (m *moment) linksOrder(earlier, later *model.Base) bool {
 	}
 	return slices.Contains(reached, later)
 }
+
+// neverCompletes tells whether an activity, if it runs, can only fault or end the instance.
+func neverCompletes(activity model.Activity) bool {
+	switch a := activity.(type) {
+	case *model.Throw, *model.Rethrow, *model.Exit:
+		return true
+	case *model.Sequence:
+		return slices.ContainsFunc(a.Children, neverCompletes)
+	case *model.Flow:
+		return slices.ContainsFunc(a.Children, func(child model.Activity) bool {
+			return len(child.Common().Targets) == 0 && neverCompletes(child)
+		})
+	case *model.Scope:
+		return neverCompletes(a.Body) && !slices.ContainsFunc(a.Catches, func(catch *model.Catch) bool { return !neverCompletes(catch.Body) })
+	case *model.If:
+		hasElse := a.Branches[len(a.Branches)-1].Condition == nil
+		return hasElse && !slices.ContainsFunc(a.Branches, func(branch model.Branch) bool { return !neverCompletes(branch.Body) })
+	}
+	return false
+}

@@ -41,7 +41,9 @@ func (c *checker) writeBelow(s slot, pos xmltree.Pos) {
 	if c.isLearning {
 		u := use{slot: s, at: c.now.addChild(inOrder), pos: pos, isBelow: true}
 		c.writes[s.variable] = append(c.writes[s.variable], u)
-		c.needs = append(c.needs, u)
+		if !c.isTolerant {
+			c.needs = append(c.needs, u)
+		}
 	}
 }
 
@@ -55,14 +57,14 @@ func (c *checker) read(v *model.Variable, part *wsdl.Part, pos xmltree.Pos) {
 	}
 }
 
-// reportUnset warns of the first use of each variable or part that no write can precede.
+// reportUnset warns of the first use of each variable that no write can precede.
 func (c *checker) reportUnset() {
-	reported := map[slot]bool{}
+	reported := map[*model.Variable]bool{}
 	for _, need := range c.needs {
-		if reported[need.slot] || slices.ContainsFunc(c.writes[need.variable], func(write use) bool { return c.serves(write, need) }) {
+		if reported[need.variable] || slices.ContainsFunc(c.writes[need.variable], func(write use) bool { return c.serves(write, need) }) {
 			continue
 		}
-		reported[need.slot] = true
+		reported[need.variable] = true
 		if need.isBelow {
 			c.warn(need.pos, MissingTarget, `the copy will raise selectionFailure, as nothing sets %s before it and so its target is not there; first copy a <literal> to %[1]s, add insertMissingToData="yes" to the copy, or use %s`,
 				need.slot, option.CreateMissingTargets)
