@@ -80,7 +80,11 @@ func checkPaths(paths []string, dialect, config string) (*check.Report, error) {
 		return nil, err
 	}
 	report.AddOperations(operations)
-	return report, nil
+	createsTargets, err := settings.ReadCreatesTargets(config)
+	if createsTargets {
+		report.AllowMissingTargets()
+	}
+	return report, err
 }
 
 func printVerdicts(w io.Writer, verdicts []check.Finding) {

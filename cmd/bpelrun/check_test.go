@@ -18,7 +18,7 @@ func TestCheckEndsWithTheMigrationSummary(t *testing.T) {
 func TestAForcedDialectReachesEveryCommand(t *testing.T) {
 	t.Parallel()
 	folder := writeProcess(t, proctest.Start, `<assign><copy><from variable="in"><query>/t:n</query></from><to variable="count"/></copy></assign>`, proctest.Reply("start"))
-	cli(t, "check", folder).want(0, "^$")
+	cli(t, "check", folder).want(0, "BR010: /t:n can match nothing")
 	cli(t, "check", folder, "--dialect", "ode").want(0, `process "P" \(dialect ode\): runnable: it runs as it is`)
 	cli(t, "check", folder, "--dialect", "odd").want(2, "standard")
 	cli(t, "graph", folder, "--dialect", "draft").want(1, "this one has another")
