@@ -54,6 +54,15 @@ func TestDataWarningsSayWhatToWrite(t *testing.T) {
 	}
 }
 
+func TestADialectMayQualifyWhatItsSchemaDoesNot(t *testing.T) {
+	for name, want := range map[string]bool{dialect.Standard: true, "ode": false} {
+		_, diagnostics, _ := bpel.CompileBy(testdata, dataFixture, dialect.Rules{Edition: dialect.CurrentEdition, Dialect: name, ChecksData: true})
+		if got := slices.ContainsFunc(diagnostics, func(d bpel.Diagnostic) bool { return strings.Contains(d.Message, "no child d:note") }); got != want {
+			t.Errorf("%s: warned is %t", name, got)
+		}
+	}
+}
+
 func TestStoredVersionsAreNotCheckedForData(t *testing.T) {
 	process, diagnostics, _ := bpel.CompileBy(testdata, dataFixture, dialect.Rules{Edition: dialect.CurrentEdition})
 	if process == nil || slices.ContainsFunc(diagnostics, isAboutData) {

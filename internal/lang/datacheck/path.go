@@ -73,7 +73,7 @@ func (w *walker) reportEmpty(from *place, step xpath.Step, instead *content) {
 		}
 		return
 	}
-	if w.mayBeEmpty || (!w.createsTarget && slices.ContainsFunc(w.undeclared[step.Name.Local], step.Matches)) {
+	if w.mayBeEmpty || w.schemaMayLackForm(step, instead) || (!w.createsTarget && slices.ContainsFunc(w.undeclared[step.Name.Local], step.Matches)) {
 		return
 	}
 	noun := "child"
@@ -89,6 +89,13 @@ func (w *walker) reportEmpty(from *place, step xpath.Step, instead *content) {
 		effect = "creates what the schema does not allow"
 	}
 	w.warn(w.pos, emptyStep, "%s %s, as %s has no %s %s; %s", step.Path, effect, describe(from), noun, step.Test, w.advise(from, step, instead))
+}
+
+// schemaMayLackForm tells whether a step of a process from another engine has a prefix, and the schema has that name without a
+// namespace. Such a process has been running, so it is as likely that its schema lacks elementFormDefault.
+func (w *walker) schemaMayLackForm(step xpath.Step, instead *content) bool {
+	unqualified := xml.Name{Local: step.Name.Local}
+	return len(w.process.Dialects) > 0 && slices.ContainsFunc(instead.places, func(p *place) bool { return p.name() == unqualified })
 }
 
 // describe names a place in a message.
