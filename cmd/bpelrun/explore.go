@@ -1,29 +1,40 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/bpelrun/bpelrun/internal/tool/explore"
 	"github.com/bpelrun/bpelrun/internal/tool/scenario"
+	"github.com/bpelrun/bpelrun/internal/tool/settings"
 )
 
 // exploration is the result for one scenario file.
 type exploration struct {
 	File     string              `json:"file"`
 	Orders   int                 `json:"orders"`
+	All      *explore.Census     `json:"all,omitempty"`
 	Findings []explore.Finding   `json:"findings"`
 	Upgrades []explore.Rehearsal `json:"upgrades,omitempty"`
 	Error    string              `json:"error,omitempty"`
 }
 
+type exploreFlags struct {
+	options   explore.Options
+	bounds    explore.AllOptions
+	dialect   string
+	all, json bool
+}
+
 func newExploreCommand() *cobra.Command {
-	var options explore.Options
-	var asJSON bool
+	var flags exploreFlags
 	command := &cobra.Command{
 		Use:   "explore PATH...",
 		Short: "Look for races by playing scenarios in many orders",
@@ -31,22 +42,35 @@ func newExploreCommand() *cobra.Command {
 expectations, conflict faults that the scenario does not expect, and instances left waiting for ever,
 each with a seed that "run --seed" repeats. It exits with 1 on a finding. Finding nothing is no proof.
 If a scenario has deploy and move steps, explore also tries that upgrade at the scenario's other points.
-A move that breaks an instance is a finding. One that is blocked, too early or too late is only reported.`,
-		Example: "  bpelrun explore samples/review\n  bpelrun explore samples/review --orders 5000 --seed 200",
+A move that breaks an instance is a finding. One that is blocked, too early or too late is only reported.
+
+With --all it tries every order, and lists the distinct outcomes. If it meets a bound first and has
+no finding, it exits with 3. With --faults it also tries restarts, repeated messages and failed calls.`,
+		Example: "  bpelrun explore samples/review\n  bpelrun explore samples/review --orders 5000 --seed 200\n  bpelrun explore samples/review --all --faults=restart",
 		Args:    requirePaths,
 		RunE: func(command *cobra.Command, paths []string) error {
-			return exploreAll(command.Context(), command.OutOrStdout(), paths, options, asJSON)
+			if !flags.all && (command.Flags().Changed("max-states") || command.Flags().Changed("max-time")) {
+				return usageError{errors.New("--max-states and --max-time need --all")}
+			}
+			return flags.explore(command.Context(), command.OutOrStdout(), command.ErrOrStderr(), paths)
 		},
 	}
-	command.Flags().IntVar(&options.Orders, "orders", 200, "try `N` orders for each scenario and conflict mode")
-	command.Flags().Uint64Var(&options.First, "seed", 0, "the first `SEED` to try; 0 is the engine's own order")
-	command.Flags().IntVar(&options.Points, "points", 1000, "try an upgrade at up to `N` points within steps, besides those between steps")
-	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	command.Flags().IntVar(&flags.options.Orders, "orders", 200, "try `N` orders for each scenario and conflict mode")
+	command.Flags().Uint64Var(&flags.options.First, "seed", 0, "the first `SEED` to try; 0 is the engine's own order")
+	command.Flags().IntVar(&flags.options.Points, "points", 1000, "try an upgrade at up to `N` points within steps, besides those between steps")
+	command.Flags().BoolVar(&flags.json, "json", false, "print JSON")
+	command.Flags().BoolVar(&flags.all, "all", false, "try every order, in place of a sample")
+	command.Flags().IntVar(&flags.bounds.States, "max-states", 1_000_000, "with --all, give up a scenario after `N` states")
+	command.Flags().DurationVar(&flags.bounds.Time, "max-time", 5*time.Minute, "with --all, give up a scenario after this `DURATION`")
+	defineFaults(command, &flags.bounds.Faults, "also try faults of these `KINDS`, as in --faults=restart")
+	settings.DefineDialect(command.Flags(), &flags.dialect)
+	command.MarkFlagsMutuallyExclusive("all", "orders")
+	command.MarkFlagsMutuallyExclusive("all", "seed")
 	return command
 }
 
-func exploreAll(ctx context.Context, out io.Writer, paths []string, options explore.Options, asJSON bool) error {
-	if err := options.Check(); err != nil {
+func (f exploreFlags) explore(ctx context.Context, out, progress io.Writer, paths []string) error {
+	if err := cmp.Or(f.options.Check(), f.bounds.Check()); err != nil {
 		return usageError{err}
 	}
 	files, err := findScenarios(paths)
@@ -54,88 +78,128 @@ func exploreAll(ctx context.Context, out io.Writer, paths []string, options expl
 		return err
 	}
 	var all []exploration
-	orders, failed := 0, false
+	orders, failed, incomplete := 0, false, false
 	for _, file := range files {
-		e := exploreFile(ctx, file, options)
+		e := f.exploreFile(ctx, progress, file)
 		if err := ctx.Err(); err != nil {
 			return err
 		}
 		all = append(all, e)
 		orders += e.Orders
 		failed = failed || e.failed()
-		if !asJSON {
-			e.print(out)
+		incomplete = incomplete || e.incomplete()
+		if !f.json {
+			f.print(out, e)
 		}
 	}
-	if asJSON {
+	if f.json {
 		err = printValue(out, all)
-	} else if !failed {
+	} else if !failed && !f.all {
 		fmt.Fprintf(out, "Nothing found in %s. That is no proof: other orders may go wrong.\n", countOf(orders, "order"))
 	}
 	if err == nil && failed {
 		return errReported
 	}
+	if err == nil && incomplete {
+		return errIncomplete
+	}
 	return err
 }
 
-func exploreFile(ctx context.Context, file string, options explore.Options) exploration {
-	s, err := scenario.Load(file)
-	var findings []explore.Finding
+func (f exploreFlags) exploreFile(ctx context.Context, progress io.Writer, file string) exploration {
+	s, err := scenario.LoadAs(file, f.dialect)
+	e := exploration{File: file}
 	if err == nil {
-		findings, err = explore.Explore(ctx, s, options)
+		e, err = f.tryOrders(ctx, progress, s)
 	}
-	var upgrades []explore.Rehearsal
 	if err == nil {
-		upgrades, err = explore.Rehearse(ctx, s, options)
+		e.Upgrades, err = explore.Rehearse(ctx, s, f.options)
 	}
-	for _, upgrade := range upgrades {
-		findings = append(findings, upgrade.Findings()...)
+	for _, upgrade := range e.Upgrades {
+		e.Findings = append(e.Findings, upgrade.Findings()...)
 	}
 	if err != nil {
 		return exploration{File: file, Findings: []explore.Finding{}, Error: scenario.EscapeLines(err.Error())}
 	}
-	return exploration{File: file, Orders: options.Orders * len(s.Conflicts.Modes()), Findings: findings, Upgrades: upgrades}
+	e.File = file
+	return e
 }
+
+func (f exploreFlags) tryOrders(ctx context.Context, progress io.Writer, s *scenario.Scenario) (exploration, error) {
+	if !f.all {
+		findings, err := explore.WithFaults(ctx, s, f.options, f.bounds.Faults)
+		return exploration{Orders: f.options.Orders * len(s.Conflicts.Modes()), Findings: findings}, err
+	}
+	show, erase := progressLine(progress)
+	defer erase()
+	f.bounds.Progress = show
+	census, findings, err := explore.All(ctx, s, f.bounds)
+	return exploration{Orders: census.Runs, All: &census, Findings: findings}, err
+}
+
+func (e exploration) incomplete() bool { return e.All != nil && !e.All.Complete }
 
 func (e exploration) failed() bool { return e.Error != "" || len(e.Findings) > 0 }
 
-func (e exploration) print(out io.Writer) {
+func (f exploreFlags) print(out io.Writer, e exploration) {
 	file := scenario.Escape(e.File)
 	if e.Error != "" {
 		fmt.Fprintf(out, "%s\nFAIL %s\n", e.Error, file)
 		return
 	}
 	for _, upgrade := range e.Upgrades {
-		printRehearsal(out, file, upgrade)
+		f.printRehearsal(out, file, upgrade)
 	}
-	for i, f := range e.Findings {
-		if f.Kind == explore.Move {
-			fmt.Fprintf(out, "%s: %s (at %s)\n", f.Kind, f.Message, countOf(f.Orders, "point"))
-			fmt.Fprintf(out, "repeat: %s --upgrade-at %s\n\n%s\n", repeatCommand(file, f.Seed, f.Conflicts), f.UpgradeAt, f.Trace)
+	for i, finding := range e.Findings {
+		if finding.Kind == explore.Move {
+			fmt.Fprintf(out, "%s: %s (at %s)\n", finding.Kind, finding.Message, countOf(finding.Orders, "point"))
+			fmt.Fprintf(out, "repeat: %s --upgrade-at %s\n\n%s\n", f.repeatCommand(file, finding.Seed, finding.Conflicts), finding.UpgradeAt, finding.Trace)
 			continue
 		}
-		fmt.Fprintf(out, "%s: %s (in %d of %s)\n", f.Kind, f.Message, f.Orders, countOf(e.Orders, "order"))
-		if i+1 < len(e.Findings) && inSameOrder(f, e.Findings[i+1]) {
+		fmt.Fprintf(out, "%s: %s%s\n", finding.Kind, finding.Message, e.circumstances(finding))
+		if i+1 < len(e.Findings) && inSameOrder(finding, e.Findings[i+1]) {
 			continue // The trace of the next finding shows this one too.
 		}
-		fmt.Fprintf(out, "repeat: %s\n\n%s\n", repeatCommand(file, f.Seed, f.Conflicts), f.Trace)
+		repeat := f.repeatCommand(file, finding.Seed, finding.Conflicts)
+		if finding.Order != "" {
+			repeat = f.orderCommand(file, finding.Order, finding.Conflicts)
+		}
+		fmt.Fprintf(out, "repeat: %s\n\n%s\n", repeat, finding.Trace)
+	}
+	extent := "tried " + countOf(e.Orders, "order")
+	if e.All != nil {
+		f.printEndings(out, file, e.All)
+		extent = describeCensus(e.All)
 	}
 	verdict := "ok  "
 	if e.failed() {
 		verdict = "FAIL"
+	} else if e.incomplete() {
+		verdict = "OPEN"
 	}
-	fmt.Fprintf(out, "%s %s: tried %s\n", verdict, file, countOf(e.Orders, "order"))
+	fmt.Fprintf(out, "%s %s: %s\n", verdict, file, extent)
+}
+
+// circumstances says when a finding shows, after a space.
+func (e exploration) circumstances(f explore.Finding) string {
+	switch {
+	case f.Faults != "":
+		return " (after " + f.Faults + ")"
+	case e.All != nil:
+		return ""
+	}
+	return fmt.Sprintf(" (in %d of %s)", f.Orders, countOf(e.Orders, "order"))
 }
 
 func inSameOrder(a, b explore.Finding) bool {
-	return a.Seed == b.Seed && a.Conflicts == b.Conflicts && a.UpgradeAt == b.UpgradeAt
+	return a.Seed == b.Seed && a.Order == b.Order && a.Conflicts == b.Conflicts && a.UpgradeAt == b.UpgradeAt
 }
 
-func repeatCommand(file string, seed uint64, mode scenario.Conflicts) string {
-	return fmt.Sprintf("bpelrun run %s --seed %d --conflicts %s", shellQuote(file), seed, mode)
+func (f exploreFlags) repeatCommand(file string, seed uint64, mode scenario.Conflicts) string {
+	return fmt.Sprintf("bpelrun run %s --seed %d --conflicts %s", shellQuote(file), seed, mode) + f.dialectFlag()
 }
 
-func printRehearsal(out io.Writer, file string, r explore.Rehearsal) {
+func (f exploreFlags) printRehearsal(out io.Writer, file string, r explore.Rehearsal) {
 	heading := fmt.Sprintf("upgrade at %s (conflicts: %s)", scenario.Escape(r.At), r.Conflicts)
 	if r.Tried == 0 {
 		fmt.Fprintf(out, "%s: not tried at other points, because the scenario fails as it is written\n\n", heading)
@@ -152,7 +216,7 @@ func printRehearsal(out io.Writer, file string, r explore.Rehearsal) {
 			fmt.Fprintf(out, "  warning: %s\n", scenario.Escape(warning))
 		}
 		if o.Verdict != explore.Passes {
-			fmt.Fprintf(out, "  repeat: %s --upgrade-at %s\n", repeatCommand(file, r.Seed, r.Conflicts), o.Example)
+			fmt.Fprintf(out, "  repeat: %s --upgrade-at %s\n", f.repeatCommand(file, r.Seed, r.Conflicts), o.Example)
 		}
 	}
 	fmt.Fprintln(out)

@@ -36,6 +36,8 @@ func execute() int {
 	switch {
 	case err == nil:
 		return 0
+	case errors.Is(err, errIncomplete):
+		return 3
 	case errors.Is(err, errReported):
 		return 1
 	}

@@ -20,6 +20,8 @@ type runFlags struct {
 	seed        uint64
 	conflicts   string
 	upgradeAt   string
+	order       string
+	faults      scenario.Faults
 	dialect     string
 	junit       string
 	json, quiet bool
@@ -48,6 +50,9 @@ It exits with 1 if an expectation fails.`,
 	command.Flags().StringVar(&flags.junit, "junit", "", "also write a JUnit XML report to this `FILE`")
 	command.Flags().BoolVar(&flags.json, "json", false, "print JSON")
 	command.Flags().BoolVarP(&flags.quiet, "quiet", "q", false, "print only failures and the verdict, and no trace")
+	command.Flags().StringVar(&flags.order, "order", "", "repeat the `ORDER` that explore reported with --all or --faults")
+	defineFaults(command, &flags.faults, "with --order, the `KINDS` of fault that explore was given")
+	command.MarkFlagsMutuallyExclusive("order", "seed")
 	settings.DefineDialect(command.Flags(), &flags.dialect)
 	return command
 }
@@ -85,6 +90,9 @@ func (f runFlags) run(ctx context.Context, out io.Writer, paths []string) error 
 			return usageError{fmt.Errorf("--upgrade-at: %w", err)}
 		}
 		options.UpgradeAt = point
+	}
+	if err := f.addOrder(&options); err != nil {
+		return usageError{err}
 	}
 	files, err := findScenarios(paths)
 	if err != nil {

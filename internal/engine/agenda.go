@@ -22,6 +22,7 @@ type agenda struct {
 	mu         sync.Mutex
 	passing    bool
 	restOfPass func()            // It is set while the pass waits for the instances that it has woken.
+	passedUpTo store.Wakeup      // where restOfPass goes on
 	woken      map[ident.ID]bool // those that are still at work
 	resume     bool              // The next pass also wakes the instances that have work in hand.
 	nextPass   time.Time         // It is zero for never.
@@ -45,7 +46,7 @@ func (a *agenda) beginPass() {
 	}
 	a.resume = false
 	a.nextPass = time.Time{}
-	a.passing = a.engine.spawn(func() { a.pass(from) })
+	a.passing = a.engine.spawnAbout(passAfter(from), func() { a.pass(from) })
 }
 
 // pass wakes one page of instances. It goes on once few enough are still at work, so a slow one holds up no other.
@@ -67,6 +68,7 @@ func (a *agenda) pass(after store.Wakeup) {
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
+	a.passedUpTo = page[due-1]
 	a.restOfPass = func() { a.pass(page[due-1]) }
 	a.goOnIfRoom()
 }
@@ -90,7 +92,7 @@ func (a *agenda) wake(w store.Wakeup) {
 
 func (a *agenda) goOnIfRoom() {
 	if a.restOfPass != nil && len(a.woken) < wakeupsAtOnce {
-		a.engine.spawn(a.restOfPass)
+		a.engine.spawnAbout(passAfter(a.passedUpTo), a.restOfPass)
 		a.restOfPass = nil
 	}
 }
@@ -146,7 +148,7 @@ func (a *agenda) setTimer() {
 		a.stopTimer = nil
 	}
 	if !a.passing && !a.nextPass.IsZero() && a.engine.ctx.Err() == nil {
-		a.stopTimer = a.engine.clock.At(a.nextPass, a.beginPass)
+		a.stopTimer = a.engine.at(a.nextPass, Label("begin a pass"), a.beginPass)
 	}
 }
 

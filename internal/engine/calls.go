@@ -66,7 +66,7 @@ func (tx *Transaction) sendCalls() {
 		case !tx.isUnderWay(call.ID):
 			a := tx.newAttempt(call)
 			tx.noteUnderWay(call.ID, a.abandon)
-			tx.startOnStrand(tx.in.Frame(call.Frame).Strand, a.run)
+			tx.startOnStrand(tx.in.Frame(call.Frame).Strand, a)
 		}
 	}
 }

@@ -87,7 +87,7 @@ func (n *singleNode) planSweep() {
 		n.stopSweep()
 	}
 	if pause := e.Retention.Pause(); pause > 0 && e.ctx.Err() == nil {
-		n.stopSweep = e.clock.At(e.clock.Now().Add(pause), func() { e.spawn(n.sweep) })
+		n.stopSweep = e.at(e.clock.Now().Add(pause), Label("begin a sweep"), func() { e.spawnAbout(Label("sweep"), n.sweep) })
 	}
 }
 

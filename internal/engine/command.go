@@ -18,7 +18,7 @@ type Command func(*Transaction) (kernel.Turn, error)
 func (e *Engine) SubmitCommand(id ident.ID, reach Reach, c Command, done func(error)) {
 	var refusal error
 	e.submit(id, &input{
-		reach: reach,
+		reach: reach, commandRefusal: &refusal,
 		apply: func(tx *Transaction) (turn kernel.Turn) {
 			turn, refusal = c(tx)
 			return turn

@@ -26,9 +26,9 @@ func (d *delivery) create(broken *breakdown) {
 	}
 	c := &creation{delivery: d, message: new(*m), broken: broken}
 	now := e.clock.Now()
-	in := kernel.Start(e.ids.Next(now), v.Name, v.Number, v.Program, c.message, now)
+	in := kernel.Start(e.newInstanceID(), v.Name, v.Number, v.Program, c.message, now)
 	in.Depth = d.nesting.depth
-	e.submitNew(in, v, &input{apply: c.apply, done: c.done, once: true})
+	e.submitNew(in, v, &input{apply: c.apply, done: c.done, subject: c, once: true})
 }
 
 func (c *creation) apply(tx *Transaction) kernel.Turn {

@@ -11,7 +11,6 @@ import (
 	"github.com/bpelrun/bpelrun/internal/engine/errkind"
 	"github.com/bpelrun/bpelrun/internal/engine/records"
 	"github.com/bpelrun/bpelrun/internal/kernel"
-	"github.com/bpelrun/bpelrun/internal/kernel/ident"
 	"github.com/bpelrun/bpelrun/internal/kernel/message"
 	"github.com/bpelrun/bpelrun/internal/lang/outline"
 	"github.com/bpelrun/bpelrun/internal/limit/memory"
@@ -44,6 +43,7 @@ type delivery struct {
 	pinned      *catalog.Version // the version to start, if that is not the default one
 	resent      *records.Letter  // the dead letter that it replaces
 	nesting     nesting
+	cause       Label // It tells an explorer who has sent it.
 
 	// These are the state of its routing.
 	catalog *catalog.Snapshot // by which it has its keys
@@ -63,13 +63,12 @@ const (
 	fromEndedHolder        // An instance held it, and has ended.
 )
 
-func (e *Engine) newID() ident.ID { return e.ids.Next(e.clock.Now()) }
-
 // newDelivery returns one whose message has no keys yet.
 func (e *Engine) newDelivery(p *catalog.Endpoint, body message.Body, from origin) *delivery {
 	m := &kernel.Message{ID: e.newID(), Process: p.Version.Name, Port: p.Port, Body: body}
 	d := &delivery{engine: e, origin: from, message: m, endpoint: new(atomic.Pointer[catalog.Endpoint])}
 	d.endpoint.Store(p)
+	d.cause = e.config.Stepper.currentCause()
 	return d
 }
 
@@ -90,7 +89,7 @@ func (d *delivery) start() {
 
 // goOn takes the delivery's next move in a task of its own.
 func (d *delivery) goOn(move func()) {
-	if !d.engine.spawn(move) {
+	if !d.engine.spawnAbout(nextMove{d, move}, move) {
 		d.fail(errkind.Closed)
 	}
 }

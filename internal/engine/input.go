@@ -22,6 +22,9 @@ type input struct {
 	reach Reach
 	// wakeup is the entry of the agenda that the input stands for, if any.
 	wakeup *store.Wakeup
+	// subject and commandRefusal describe the input to an explorer. Either may be nil.
+	subject        Subject
+	commandRefusal *error
 
 	refusal error // It is what done is told after the commit, if the input was not applied.
 }
@@ -68,6 +71,9 @@ func (e *Engine) enqueue(id ident.ID, created *kernel.Instance, v *catalog.Versi
 		r = &runner{engine: e, id: id, in: created, version: v, crew: handlers.NewCrew(e.ctx, &e.running)}
 		e.runners[id] = r
 	}
+	if cause := e.config.Stepper.currentCause(); i.subject == nil && cause != "" {
+		i.subject = cause
+	}
 	r.inbox = append(r.inbox, i)
 	if i.isUrgent() {
 		r.urgent.Add(1)
@@ -77,7 +83,7 @@ func (e *Engine) enqueue(id ident.ID, created *kernel.Instance, v *catalog.Versi
 	}
 	e.leaveIdle(r)
 	if !r.active {
-		r.active = e.spawnLocked(r.run)
+		r.active = e.spawnLocked(r, r.run)
 	}
 }
 

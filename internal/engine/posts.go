@@ -152,7 +152,7 @@ func (r *runner) afterPost(id kernel.CallID) func(error) {
 	keep := func(*Transaction, *kernel.Call) kernel.Turn { return kernel.Turn{} } // It stays the oldest post.
 	return func(err error) {
 		if err == nil {
-			r.concludeCall(id, memory.Reservation{}, remove)
+			e.config.Stepper.Because("the oldest post has arrived", func() { r.concludeCall(id, memory.Reservation{}, remove) })
 		} else if e.ctx.Err() == nil {
 			e.clock.At(e.clock.Now().Add(e.agenda.retryPause()), func() { r.concludeCall(id, memory.Reservation{}, keep) })
 		}

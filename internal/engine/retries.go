@@ -50,6 +50,9 @@ func (tx *Transaction) callFailed(call *kernel.Call, err error) kernel.Turn {
 		if own.Attempts > 0 {
 			pause = own.Pause
 		}
+		if errors.Is(err, ErrPassing) {
+			pause = 0
+		}
 		tx.in.Retry(call, max(pause, min(failure.RetryAfter, longestRetryAfter)), err.Error())
 	}
 	return kernel.Turn{}

@@ -78,6 +78,7 @@ func (r *runner) run() {
 func (r *runner) afterFailure(tx *Transaction, err error) (again bool) {
 	e := r.engine
 	isStored := r.in == nil || r.in.Revision != 0
+	e.config.Stepper.noteUndone(isStored)
 	r.unload()
 	if rollback, is := errors.AsType[rolledBack](err); is {
 		rollback.input.finish(rollback.cause)
@@ -141,7 +142,7 @@ func (r *runner) goOnOrIdle(more bool) {
 	e := r.engine
 	e.mu.Lock()
 	hasWork := more || len(r.inbox) > 0
-	r.active = hasWork && e.spawnLocked(r.run)
+	r.active = hasWork && e.spawnLocked(r, r.run)
 	if r.active {
 		e.mu.Unlock()
 		return

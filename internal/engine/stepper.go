@@ -34,13 +34,25 @@ type Stepper struct {
 	// Interrupt, which may be nil, is asked after each step of any instance. If it returns a task, the instance commits
 	// at once, and that task runs before any other.
 	Interrupt func() (task func())
+	// BeforeTask, which may be nil, is called by Settle before it looks for each task. It may add some.
+	BeforeTask func()
+	// Repeatable makes the ids of instances and messages the same in every run. The store must be empty at first.
+	Repeatable bool
+	// Exhaustive says that Choose belongs to an explorer of all orders. Tasks that will do nothing are then no choice.
+	Exhaustive bool
+
+	cause               Label
+	choosingIn          *Transaction // It is set while Choose picks the kind of its next step,
+	choosingFrame       bool         // and this while it picks one of the runnable frames.
+	halted, undone      bool
+	instances, messages uint32 // how many counted ids there have been
 
 	// interruption is the task that Interrupt has returned, until that runs.
 	interruption func()
 
 	mu     sync.Mutex
 	now    time.Time
-	tasks  []func()
+	tasks  []Work
 	timers []*virtualTimer
 	yields int
 	ids    ident.Source // shared by its engines, so that ids still ascend after a restart that takes no time
@@ -48,7 +60,7 @@ type Stepper struct {
 
 type virtualTimer struct {
 	due  time.Time
-	fire func()
+	work Work
 }
 
 // ErrRestless means that a Stepper gave up on a process that never waits.
@@ -71,10 +83,13 @@ func (s *Stepper) Now() time.Time {
 }
 
 // At makes f a task once the clock shows t.
-func (s *Stepper) At(t time.Time, f func()) (stop func()) {
+func (s *Stepper) At(t time.Time, f func()) (stop func()) { return s.Schedule(t, Work{Do: f}) }
+
+// Schedule is At for work that is described.
+func (s *Stepper) Schedule(t time.Time, work Work) (stop func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	timer := &virtualTimer{t, f}
+	timer := &virtualTimer{t, work}
 	place := slices.IndexFunc(s.timers, func(other *virtualTimer) bool { return other.due.After(t) })
 	if place < 0 {
 		place = len(s.timers)
@@ -87,14 +102,14 @@ func (s *Stepper) At(t time.Time, f func()) (stop func()) {
 	}
 }
 
-func (s *Stepper) add(task func()) {
+func (s *Stepper) add(task Work) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.tasks = append(s.tasks, task)
 }
 
 func (s *Stepper) choose(n int) int {
-	if s == nil || s.Choose == nil || n < 2 {
+	if s == nil || s.Choose == nil || n < 2 || s.halted {
 		return 0
 	}
 	return s.Choose(n)
@@ -113,11 +128,18 @@ func (s *Stepper) interrupts() bool {
 func (s *Stepper) Settle() error {
 	s.yields = 0
 	for range mostTasks {
-		task := s.next()
-		if task == nil {
-			return nil
+		if s.BeforeTask != nil && !s.halted {
+			s.BeforeTask()
 		}
-		task()
+		task, found := s.next()
+		switch {
+		case s.halted:
+			return ErrHalted
+		case !found:
+			return nil
+		case !task.isVoid():
+			s.Because("", task.Do)
+		}
 		if s.yields > mostYields {
 			break
 		}
@@ -125,24 +147,30 @@ func (s *Stepper) Settle() error {
 	return ErrRestless
 }
 
-func (s *Stepper) next() func() {
+func (s *Stepper) next() (task Work, found bool) {
 	if task := s.interruption; task != nil {
 		s.interruption = nil
-		return task
+		return Work{Do: task}, true
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for len(s.timers) > 0 && !s.timers[0].due.After(s.now) {
-		s.tasks = append(s.tasks, s.timers[0].fire)
+		s.tasks = append(s.tasks, s.timers[0].work)
 		s.timers = s.timers[1:]
 	}
-	if len(s.tasks) == 0 {
-		return nil
+	if s.Exhaustive {
+		s.tasks = slices.DeleteFunc(s.tasks, Work.isVoid)
 	}
-	i := s.choose(len(s.tasks))
-	task := s.tasks[i]
+	if len(s.tasks) == 0 {
+		return task, false
+	}
+	count := len(s.tasks)
+	s.mu.Unlock() // Choose may look at the engine. Tasks are only added meanwhile.
+	i := s.choose(count)
+	s.mu.Lock()
+	task = s.tasks[i]
 	s.tasks = slices.Delete(s.tasks, i, i+1)
-	return task
+	return task, true
 }
 
 // Approach lets time pass up to t, and settles whenever something is due on the way. What is due at t itself is

@@ -81,7 +81,10 @@ func (tx *Transaction) nextChosen(stepper *Stepper) bool {
 	var kinds []func() bool
 	if runnable := tx.in.Runnable(); runnable > 0 {
 		kinds = append(kinds, func() bool {
-			return tx.step(func() kernel.Turn { return tx.in.Queued(stepper.choose(runnable)) })
+			stepper.choosingFrame = true
+			place := stepper.choose(runnable)
+			stepper.choosingFrame = false
+			return tx.step(func() kernel.Turn { return tx.in.Queued(place) })
 		})
 	}
 	if tx.postToSelf() != nil {
@@ -97,7 +100,10 @@ func (tx *Transaction) nextChosen(stepper *Stepper) bool {
 		commitNow := func() bool { return false }
 		kinds = append(kinds, commitNow)
 	}
-	return kinds[stepper.choose(len(kinds))]()
+	stepper.choosingIn = tx
+	kind := stepper.choose(len(kinds))
+	stepper.choosingIn = nil
+	return !stepper.halted && kinds[kind]()
 }
 
 func (tx *Transaction) nextTimer() bool { return tx.in.Due(tx.began) && tx.step(tx.in.Fire) }

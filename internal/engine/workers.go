@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"runtime"
+	"time"
 
 	"github.com/bpelrun/bpelrun/internal/kernel"
 )
@@ -11,22 +12,21 @@ import (
 const mostSpareWorkers = 256
 
 // spawn starts a task, and tells whether the engine was open.
-func (e *Engine) spawn(task func()) bool {
+func (e *Engine) spawn(task func()) bool { return e.spawnAbout(nil, task) }
+
+// spawnAbout is spawn for a task that is described.
+func (e *Engine) spawnAbout(subject Subject, task func()) bool {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	return e.spawnLocked(task)
+	return e.spawnLocked(subject, task)
 }
 
-func (e *Engine) spawnLocked(task func()) bool {
+func (e *Engine) spawnLocked(subject Subject, task func()) bool {
 	switch {
 	case e.closed:
 		return false
 	case e.config.Stepper != nil:
-		e.config.Stepper.add(func() {
-			if e.ctx.Err() == nil {
-				task()
-			}
-		})
+		e.config.Stepper.add(Work{Do: task, Subject: subject, While: e.ctx})
 	default:
 		e.running.Add(1)
 		if last := len(e.spareWorkers) - 1; last >= 0 {
@@ -37,6 +37,14 @@ func (e *Engine) spawnLocked(task func()) bool {
 		}
 	}
 	return true
+}
+
+// at is the clock's At for a function that is described, and that does nothing once the engine has closed.
+func (e *Engine) at(t time.Time, subject Subject, f func()) (stop func()) {
+	if stepper := e.config.Stepper; stepper != nil {
+		return stepper.Schedule(t, Work{Do: f, Subject: subject, While: e.ctx})
+	}
+	return e.clock.At(t, f)
 }
 
 func (e *Engine) work(task func()) {
@@ -67,16 +75,16 @@ func (e *Engine) refuseTasks() {
 
 // startOnStrand runs a call on the goroutine of the strand that made it. Under a Stepper that is a task, which waits for the
 // call to return, so that the order stays the Stepper's choice.
-func (r *runner) startOnStrand(strand kernel.Strand, call func(context.Context)) {
+func (r *runner) startOnStrand(strand kernel.Strand, a *attempt) {
 	if r.engine.config.Stepper == nil {
-		r.crew.Send(strand, call)
+		r.crew.Send(strand, a.run)
 		return
 	}
-	r.engine.spawn(func() {
+	r.engine.spawnAbout(a, func() {
 		returned := make(chan bool, 1)
 		r.crew.Send(strand, func(ctx context.Context) {
 			defer close(returned)
-			call(ctx)
+			a.run(ctx)
 			returned <- true
 		})
 		if !<-returned {

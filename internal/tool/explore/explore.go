@@ -1,8 +1,9 @@
-// Package explore plays a scenario under many seeded orders, and with its upgrades at many points. It collects what
+// Package explore plays a scenario under many seeded orders or under all, and with its upgrades at many points. It collects what
 // goes wrong in any of them.
 package explore
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -41,25 +42,35 @@ func (o Options) Check() error {
 // Explore tries every order in each of the scenario's modes, on all cores. The findings depend only on the scenario
 // and the options, and their absence proves nothing about other orders.
 func Explore(ctx context.Context, s *scenario.Scenario, o Options) ([]Finding, error) {
-	if err := o.Check(); err != nil {
+	return WithFaults(ctx, s, o, scenario.Faults{})
+}
+
+// WithFaults is Explore that plays each order with faults too.
+func WithFaults(ctx context.Context, s *scenario.Scenario, o Options, faults scenario.Faults) ([]Finding, error) {
+	if err := cmp.Or(o.Check(), faults.Check()); err != nil {
 		return nil, err
 	}
 	var mu sync.Mutex
 	found := findings{}
+	add := func(example Finding, result *scenario.Result) {
+		mu.Lock()
+		defer mu.Unlock()
+		found.addExample(example, result)
+	}
 	group, running := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, mode := range s.Conflicts.Modes() {
 		for i := 0; i < o.Orders && running.Err() == nil; i++ {
 			seed := o.First + uint64(i)
 			group.Go(func() error {
-				result, err := playInMemory(running, s, scenario.Options{Seed: seed, Conflicts: mode})
-				if err != nil {
-					return err
+				if len(faults.Kinds) > 0 {
+					return playWithFaults(running, s, seed, mode, faults, add)
 				}
-				mu.Lock()
-				defer mu.Unlock()
-				found.add(seed, mode, result)
-				return nil
+				result, err := playInMemory(running, s, scenario.Options{Seed: seed, Conflicts: mode})
+				if err == nil {
+					add(Finding{Seed: seed, Conflicts: mode}, result)
+				}
+				return err
 			})
 		}
 	}

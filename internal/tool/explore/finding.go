@@ -25,6 +25,10 @@ type Finding struct {
 	Message   string             `json:"message"`
 	Seed      uint64             `json:"seed"`
 	Conflicts scenario.Conflicts `json:"conflicts"`
+	// Order, unless it is empty, repeats the finding in place of Seed.
+	Order string `json:"order,omitempty"`
+	// Faults are those without which it has not been seen.
+	Faults string `json:"faults,omitempty"`
 	// UpgradeAt is the point at which the upgrade has to be for a finding of the kind Move to show.
 	UpgradeAt scenario.Point `json:"upgradeAt,omitzero"`
 	// Orders is how many of those tried show it, or for the kind Move how many points.
@@ -36,21 +40,25 @@ type Finding struct {
 type cause struct {
 	kind    Kind
 	subject string
+	faults  string
 }
 
 type findings map[cause]Finding
 
-func (fs findings) add(seed uint64, mode scenario.Conflicts, result *scenario.Result) {
+// addExample adds the findings of a play. The example says how to repeat that.
+func (fs findings) addExample(example Finding, result *scenario.Result) {
+	faults := strings.Join(result.Injected, ", then ")
 	messages := map[cause]string{}
 	for _, failure := range slices.Backward(result.Failures) {
 		// One expectation is one finding, whichever wrong value it meets.
-		messages[cause{Expectation, scenario.PlaceOf(failure)}] = failure
+		messages[cause{Expectation, scenario.PlaceOf(failure), faults}] = failure
 	}
 	for _, hazard := range result.Hazards {
-		messages[cause{Kind(hazard.Kind), hazard.Message}] = hazard.Message
+		messages[cause{Kind(hazard.Kind), hazard.Message, faults}] = hazard.Message
 	}
 	for c, message := range messages {
-		best := Finding{Kind: c.kind, Message: message, Seed: seed, Conflicts: mode, Trace: result.Trace}
+		best := example
+		best.Kind, best.Message, best.Faults, best.Trace = c.kind, message, faults, result.Trace
 		earlier, known := fs[c]
 		if known && compareExamples(earlier, best) < 0 {
 			best = earlier
@@ -65,14 +73,18 @@ func compareExamples(a, b Finding) int {
 		cmp.Compare(strings.Count(a.Trace, "\n"), strings.Count(b.Trace, "\n")),
 		cmp.Compare(a.Seed, b.Seed),
 		cmp.Compare(a.Conflicts, b.Conflicts),
+		cmp.Compare(len(a.Order), len(b.Order)),
+		cmp.Compare(a.Order, b.Order),
 	)
 }
 
-// sorted puts findings that one order shows side by side.
+// sorted puts findings that one order shows side by side. It does not blame a fault for what also happens without.
 func (fs findings) sorted() []Finding {
 	all := []Finding{}
-	for _, f := range fs {
-		all = append(all, f)
+	for c, f := range fs {
+		if _, needsNoFault := fs[cause{c.kind, c.subject, ""}]; c.faults == "" || !needsNoFault {
+			all = append(all, f)
+		}
 	}
 	slices.SortFunc(all, func(a, b Finding) int {
 		return cmp.Or(compareExamples(a, b), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Message, b.Message))

@@ -82,6 +82,7 @@ func (p *player) findStranded() error {
 		if left == nil || round == timerRounds || !last.After(p.clock.Now()) {
 			break
 		}
+		p.guidance.noteLingering(round, suspects)
 		p.clock.Jump(last) // The repetitions of an alarm that are passed over fire once.
 		if err := p.clock.Settle(); errors.Is(err, engine.ErrRestless) {
 			break

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/bpelrun/bpelrun/internal/engine"
 	"github.com/bpelrun/bpelrun/internal/kernel/message"
 	"github.com/bpelrun/bpelrun/internal/lang/outline"
 	"github.com/bpelrun/bpelrun/internal/lang/source"
@@ -147,6 +148,10 @@ func (s *Scenario) partner(name string) *mockedOperation {
 // answerCall stands for every partner outside the engine.
 func (p *player) answerCall(ctx context.Context, r *partner.Request, done func(message.Answer, error)) {
 	call, again := p.mocks.taken[r.IdempotencyKey]
+	if !again && p.failsCall(ctx, r) {
+		p.clock.Because(engine.Label("no answer to "+r.IdempotencyKey), func() { done(message.Answer{}, engine.ErrPassing) })
+		return
+	}
 	if !again {
 		call.rule = p.ruleFor(r)
 		if call.rule == nil {
@@ -158,10 +163,8 @@ func (p *player) answerCall(ctx context.Context, r *partner.Request, done func(m
 	if call.rule.silent {
 		return
 	}
-	p.clock.At(call.due, func() {
-		if ctx.Err() != nil {
-			return
-		}
+	subject := engine.Label("the answer to " + r.IdempotencyKey + " by " + call.rule.at.String())
+	answer := func() {
 		if call.rule.fail != "" {
 			delete(p.mocks.taken, r.IdempotencyKey)
 			done(message.Answer{}, errors.New(call.rule.fail))
@@ -170,7 +173,8 @@ func (p *player) answerCall(ctx context.Context, r *partner.Request, done func(m
 		} else {
 			done(answer, nil)
 		}
-	})
+	}
+	p.clock.Schedule(call.due, engine.Work{Do: func() { p.clock.Because(subject, answer) }, Subject: subject, While: ctx})
 }
 
 // ruleFor records a call and uses its rule. If there is none it fails the scenario.

@@ -100,6 +100,7 @@ func (m *moveStep) start(p *player) (func(), error) {
 			}
 			p.remarkOnMove(id, report)
 			total.add(report)
+			p.guidance.noteTarget(total.ending().String())
 			if m.relocated {
 				p.upgrade.add(report)
 			}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/bpelrun/bpelrun/internal/engine"
 	"github.com/bpelrun/bpelrun/internal/engine/commands"
 	"github.com/bpelrun/bpelrun/internal/engine/errkind"
 	"github.com/bpelrun/bpelrun/internal/engine/queries"
@@ -89,8 +90,8 @@ func (p *player) retryAfterOutage(err error, try func()) bool {
 }
 
 // submitAction submits a task's action until it is answered. If the task has gone by the second try, the first one took place.
-func (p *player) submitAction(id string, action commands.TaskAction, done func(error)) {
-	p.submitUntilAnswered(done, func(isRetry bool, done func(error)) {
+func (p *player) submitAction(at place, id string, action commands.TaskAction, done func(error)) {
+	p.submitStep(at, done, func(isRetry bool, done func(error)) {
 		commands.Of(p.engine).SubmitAction(id, action, func(err error) {
 			alreadyClosed := errors.Is(err, errkind.NotFound)
 			alreadyStarted := action.Verb == commands.Start && errors.Is(err, errkind.State)
@@ -103,18 +104,25 @@ func (p *player) submitAction(id string, action commands.TaskAction, done func(e
 }
 
 // submitSignal submits a signal until it is answered. It has no idempotency key, so a second try looks whether the token has moved.
-func (p *player) submitSignal(id string, signal host.Signal, done func(error)) {
+func (p *player) submitSignal(at place, id string, signal host.Signal, done func(error)) {
 	where := func() string {
 		instance, _ := queries.Of(p.engine).Instance(p.ctx, id) // The signal meets the same error.
 		return p.tokensOf(instance)[signal.Token]
 	}
 	before := where()
-	p.submitUntilAnswered(done, func(isRetry bool, done func(error)) {
+	p.submitStep(at, done, func(isRetry bool, done func(error)) {
 		if isRetry && where() != before {
 			done(nil)
 			return
 		}
 		commands.Of(p.engine).SubmitSignal(id, signal, done)
+	})
+}
+
+// submitStep is submitUntilAnswered for a step whose place tells an explorer what is submitted.
+func (p *player) submitStep(at place, done func(error), submit func(isRetry bool, done func(error))) {
+	p.submitUntilAnswered(done, func(isRetry bool, done func(error)) {
+		p.clock.Because(engine.Label(at.String()), func() { submit(isRetry, done) })
 	})
 }
 
@@ -125,7 +133,8 @@ func (p *player) submitUntilAnswered(done func(error), submit func(isRetry bool,
 	try = func() {
 		tries++
 		p.unfinished = append(p.unfinished, &try)
-		submit(tries > 1, func(err error) {
+		mayHaveTakenPlace := tries > 1 && p.options.Outage != nil // Without an outage, what is committed is answered.
+		submit(mayHaveTakenPlace, func(err error) {
 			p.unfinished = slices.DeleteFunc(p.unfinished, func(f *func()) bool { return f == &try })
 			if !p.retryAfterOutage(err, try) {
 				done(err)

@@ -19,6 +19,12 @@ import (
 type Options struct {
 	// Seed chooses the order of things that could happen in any. Zero is the engine's own order.
 	Seed uint64
+	// Guide, unless it is nil, makes the choices in place of Seed.
+	Guide Guide
+	// Order, unless it is nil, makes the choices in place of Seed, and fails the play if it does not fit.
+	Order *Order
+	// Faults are those that a Guide or an Order may bring about.
+	Faults Faults
 	// RestartEverywhere restarts the engine after every step.
 	RestartEverywhere bool
 	// Store opens an empty store, and after each restart the same one again. The default is a temporary bolt file.
@@ -48,6 +54,10 @@ type Result struct {
 	// Hazards are what no expectation objects to, but is likely a mistake.
 	Hazards   []Hazard
 	Aftermath *Aftermath
+	// Injected describes each of Options.Faults that has happened.
+	Injected []string
+	// Outcome is how the scenario has ended, a fact in each line. It is only set for a play with a Guide.
+	Outcome []string
 	// Upgrade is how the upgrade went that Options.UpgradeAt names. It is zero if both modes were played.
 	Upgrade UpgradeReport
 	Survey  []SurveyedStep
@@ -86,6 +96,7 @@ func (s *Scenario) Play(ctx context.Context, o Options) (*Result, error) {
 		for _, failure := range result.Failures {
 			all.Failures = append(all.Failures, failure+" (conflicts: "+string(mode)+")")
 		}
+		all.Injected = slices.Concat(all.Injected, result.Injected)
 		all.Faults = slices.Concat(all.Faults, result.Faults)
 		all.Hazards = slices.Concat(all.Hazards, result.Hazards)
 	}
@@ -109,8 +120,8 @@ func (s *Scenario) playIn(ctx context.Context, mode Conflicts, o Options) (*Resu
 // usual ones, and others need many.
 var biases = [...]float64{0.02, 0.3, 1, 0.1, 0.6}
 
-// chooser returns a seed's order, or nil for the engine's own.
-func chooser(seed uint64) func(n int) int {
+// Chooser returns a seed's order, or nil for the engine's own.
+func Chooser(seed uint64) func(n int) int {
 	if seed == 0 {
 		return nil
 	}

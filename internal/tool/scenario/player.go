@@ -51,11 +51,14 @@ type player struct {
 	unfinished []*func() // task actions, signals and commands that have no outcome yet
 	// broken is why the scenario cannot go on, if that was found inside the engine's work.
 	broken error
+
+	guidance guidance
 }
 
 func newPlayer(ctx context.Context, s *Scenario, mode Conflicts, o Options) *player {
 	p := &player{ctx: ctx, scenario: s, options: o, clock: engine.NewStepper(epoch)}
-	p.clock.Choose = chooser(o.Seed)
+	p.clock.Choose = Chooser(o.Seed)
+	p.clock.Repeatable = true
 	p.config = engine.Config{
 		Conflicts: catalog.Conflicts(mode), CreateTargets: s.createTargets, Stepper: p.clock, Observe: queries.Observer(p.observe), Bundles: &s.compiled.bundles,
 		StopOnFault: s.stopOnFault,
@@ -76,6 +79,7 @@ func (p *player) play() (result *Result, err error) {
 	if err := p.deployAtStart(); err != nil {
 		return nil, err
 	}
+	p.beginGuidance()
 	playStep := p.playStep
 	if p.options.Survey {
 		playStep = p.surveyStep
@@ -103,6 +107,9 @@ func (p *player) play() (result *Result, err error) {
 	for i, failure := range result.Failures {
 		result.Failures[i] = Escape(p.trace.hideIDs(failure))
 	}
+	if err := p.addOutcome(result); err != nil {
+		return nil, err
+	}
 	if p.options.Hazards {
 		if len(p.failures) == 0 || p.options.Survey {
 			err = p.findStranded()
@@ -112,11 +119,14 @@ func (p *player) play() (result *Result, err error) {
 	if err == nil {
 		result.Aftermath, err = p.aftermath()
 	}
+	if err == nil {
+		err = p.checkOrderIsUsedUp()
+	}
 	return result, err
 }
 
 func (p *player) playStep(s step) error {
-	check, err := s.start(p)
+	check, err := p.startStep(s)
 	if err == nil {
 		err = p.clock.Settle()
 	}

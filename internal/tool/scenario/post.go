@@ -23,6 +23,10 @@ type posted struct {
 	*post
 	number  int
 	request bool
+	// submitted is false while the post waits for its turn among others that happen together.
+	submitted bool
+	// isRepeat marks the copy of a post that a fault has sent. Nothing is expected of it.
+	isRepeat bool
 	ending
 }
 
@@ -100,10 +104,16 @@ func (s *post) prepare(p *player) (submit, check func(), err error) {
 	p.announce(s.at, "post "+s.label()+s.body.suffix())
 	sent := &posted{post: s, number: len(p.posts) + 1}
 	p.posts = append(p.posts, sent)
+	p.guidance.notePost(sent)
 	return func() { sent.submit(p) }, func() { p.checkEnding(s.label(), s.expect, sent.ending) }, nil
 }
 
 func (s *posted) submit(p *player) {
+	s.submitted = true
+	p.clock.Because(engine.Label(fmt.Sprint("post ", s.number, s.isRepeat)), func() { s.send(p) })
+}
+
+func (s *posted) send(p *player) {
 	endpoint, err := s.endpoint(p.engine)
 	var submission engine.Submission
 	if err == nil {

@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -44,13 +45,14 @@ func (s *signal) prepare(p *player) (submit, check func(), err error) {
 	}
 	p.announce(s.at, label+s.variables.suffix())
 	id, missing := p.chooseInstance(s.instance)
+	p.guidance.noteTarget(fmt.Sprint(id, missing))
 	done, check := p.attempt(s.at, label, s.expect)
 	return func() {
 		if missing != nil {
 			done(missing)
 			return
 		}
-		p.submitSignal(id, s.signal, done)
+		p.submitSignal(s.at, id, s.signal, done)
 	}, check, nil
 }
 

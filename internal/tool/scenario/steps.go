@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"time"
 
+	"github.com/bpelrun/bpelrun/internal/engine"
 	"github.com/bpelrun/bpelrun/internal/engine/queries"
 )
 
@@ -20,19 +22,24 @@ func (r *restart) start(p *player) (func(), error) {
 		heading += " after " + span(p.clock.Now(), until)
 	}
 	p.announce(p.trace.step, heading)
+	return nil, p.restartAt(until)
+}
+
+// restartAt replaces the engine by one that starts at a time, and sends the posts again that have had no answer.
+func (p *player) restartAt(until time.Time) error {
 	if err := p.close(); err != nil {
-		return nil, err
+		return err
 	}
 	p.clock.Jump(until)
 	if err := p.open(); err != nil {
-		return nil, err
+		return err
 	}
 	for _, sent := range p.posts {
-		if sent.open() {
+		if sent.open() && sent.submitted {
 			sent.submit(p)
 		}
 	}
-	return nil, nil
+	return nil
 }
 
 func (t *together) start(p *player) (func(), error) {
@@ -48,7 +55,8 @@ func (t *together) start(p *player) (func(), error) {
 		if err != nil {
 			return nil, err
 		}
-		p.clock.At(p.clock.Now(), submit) // Each is scheduled on its own, so that a seed can change their order.
+		// Each is scheduled on its own, so that a seed can change their order.
+		p.clock.Schedule(p.clock.Now(), engine.Work{Do: submit, Subject: engine.Label(fmt.Sprint("action ", i))})
 		checks = append(checks, check)
 	}
 	p.trace.joined = false
@@ -100,6 +108,7 @@ func (p *player) chooseInstance(number *count) (string, error) {
 // attempt returns how to note the outcome of a step that can only be done or refused, and how to check it.
 func (p *player) attempt(at place, label string, expect *outcome) (done func(error), check func()) {
 	var got ending
+	p.guidance.attempts = append(p.guidance.attempts, &got)
 	done = func(err error) {
 		got = ending{status: statusDone}
 		if err != nil {

@@ -36,6 +36,11 @@ func (s *taskAction) prepare(p *player) (submit, check func(), err error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	if task, err := s.choose(tasks); err == nil {
+		p.guidance.noteTarget(task.ID)
+	} else {
+		p.guidance.noteTarget(err.Error())
+	}
 	done, check := p.attempt(s.at, label, s.expect)
 	submit = func() {
 		task, err := s.choose(tasks)
@@ -45,7 +50,7 @@ func (s *taskAction) prepare(p *player) (submit, check func(), err error) {
 		}
 		action := s.action
 		action.Output = s.output.body
-		p.submitAction(task.ID, action, done)
+		p.submitAction(s.at, task.ID, action, done)
 	}
 	return submit, check, nil
 }
