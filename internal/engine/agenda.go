@@ -148,7 +148,7 @@ func (a *agenda) setTimer() {
 		a.stopTimer = nil
 	}
 	if !a.passing && !a.nextPass.IsZero() && a.engine.ctx.Err() == nil {
-		a.stopTimer = a.engine.at(a.nextPass, Label("begin a pass"), a.beginPass)
+		a.stopTimer = a.engine.at(a.nextPass, beginningOfPass, a.beginPass)
 	}
 }
 

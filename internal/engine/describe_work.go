@@ -30,6 +30,9 @@ func describeSubject(w *fingerprint.Writer, subject Subject) {
 // Describe stands for the runner's next transaction.
 func (r *runner) Describe(w *fingerprint.Writer) { w.Text("run", r.id.Key()) }
 
+// beginningOfPass is the timer of the agenda.
+const beginningOfPass Label = "begin a pass"
+
 // passAfter is a pass over the agenda.
 type passAfter store.Wakeup
 

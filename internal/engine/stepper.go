@@ -40,6 +40,8 @@ type Stepper struct {
 	Repeatable bool
 	// Exhaustive says that Choose belongs to an explorer of all orders. Tasks that will do nothing are then no choice.
 	Exhaustive bool
+	// IndependentFirst runs a task without a choice if it is independent of all others.
+	IndependentFirst bool
 
 	cause               Label
 	choosingIn          *Transaction // It is set while Choose picks the kind of its next step,
@@ -164,13 +166,23 @@ func (s *Stepper) next() (task Work, found bool) {
 	if len(s.tasks) == 0 {
 		return task, false
 	}
-	count := len(s.tasks)
-	s.mu.Unlock() // Choose may look at the engine. Tasks are only added meanwhile.
-	i := s.choose(count)
-	s.mu.Lock()
+	i := s.pickTask()
 	task = s.tasks[i]
 	s.tasks = slices.Delete(s.tasks, i, i+1)
 	return task, true
+}
+
+// pickTask returns the place of the next task. The caller holds the mutex.
+func (s *Stepper) pickTask() int {
+	if s.IndependentFirst {
+		if i := slices.IndexFunc(s.tasks, Work.isIndependent); i >= 0 {
+			return i
+		}
+	}
+	count := len(s.tasks)
+	s.mu.Unlock() // Choose may look at the engine. Tasks are only added meanwhile.
+	defer s.mu.Lock()
+	return s.choose(count)
 }
 
 // Approach lets time pass up to t, and settles whenever something is due on the way. What is due at t itself is

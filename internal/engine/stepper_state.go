@@ -23,6 +23,15 @@ type Work struct {
 // isVoid tells whether the task will do nothing. It is then independent of all others, and no part of the state.
 func (w Work) isVoid() bool { return w.While != nil && w.While.Err() != nil }
 
+// isIndependent tells whether running the task first loses no order of all else. That holds for the tasks of the agenda.
+// They change nothing but the agenda, and give a due instance an input that does nothing and a transaction. The Stepper
+// can put that transaction off for as long as it could have put off the task. Whether the timer fires before or after
+// other inputs is a choice within the transaction, and an instance that is still due afterwards is woken again.
+func (w Work) isIndependent() bool {
+	_, isPass := w.Subject.(passAfter)
+	return isPass || w.Subject == beginningOfPass
+}
+
 // ErrHalted means that Halt has been called.
 var ErrHalted = errors.New("the run was given up")
 

@@ -15,7 +15,7 @@ import (
 // An engine cannot be copied, so a state is reached by playing the scenario again with the choices that lead there. From
 // there a play takes the usual options until it ends, or comes to a state that is known. Every other option on its way
 // becomes a later play. So each option of each state is taken once, and two orders that only swap independent steps are
-// followed as one from where they meet. Nothing is assumed about which steps are independent: their hashes show it.
+// followed as one from where they meet. Their hashes show that, so only the agenda's tasks are assumed to be independent.
 
 const (
 	// playsAtOnce is fixed, so that the results are the same on any number of cores.
@@ -87,7 +87,8 @@ func (s *search) playAll(ctx context.Context, branches []*branch) ([]*probe, err
 		p := &probe{search: s, branch: b, ahead: b.order(), own: map[fingerprint.Sum]bool{}}
 		probes[i] = p
 		group.Go(func() (err error) {
-			p.result, err = playInMemory(ctx, s.scenario, scenario.Options{Guide: p, Conflicts: s.mode, Faults: s.options.Faults})
+			options := scenario.Options{Guide: p, Conflicts: s.mode, Faults: s.options.Faults, EveryTask: s.options.unpruned}
+			p.result, err = playInMemory(ctx, s.scenario, options)
 			if errors.Is(err, errKnownState) {
 				p.result = nil
 				return nil

@@ -91,6 +91,7 @@ func (p *player) beginGuidance() {
 		return
 	}
 	p.clock.Exhaustive = true
+	p.clock.IndependentFirst = !p.options.EveryTask
 	p.clock.BeforeTask = p.offerFaults
 	p.clock.Choose = func(n int) int { return p.choose(Choice{Options: n, InTransaction: p.clock.InTransaction()}) }
 }

@@ -23,6 +23,8 @@ type Options struct {
 	Guide Guide
 	// Order, unless it is nil, makes the choices in place of Seed, and fails the play if it does not fit.
 	Order *Order
+	// EveryTask gives the Guide a choice even where one task is known to be independent of the others.
+	EveryTask bool
 	// Faults are those that a Guide or an Order may bring about.
 	Faults Faults
 	// RestartEverywhere restarts the engine after every step.
