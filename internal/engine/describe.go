@@ -14,9 +14,9 @@ import (
 // describedTables are written byte for byte. The other tables follow from these and the instances, or are history.
 var describedTables = []store.Table{"keys", records.Parked, records.DeadLetters, records.Receipts, records.Answers, kernel.Notifications}
 
-// Describe writes all that the future of an engine under a Stepper depends on, while that is about to make a choice.
+// DescribeState writes all that the future of an engine under a Stepper depends on, while that is about to make a choice.
 // It leaves out what is deployed, and assumes that the transaction under way will commit; see Stepper.Undone.
-func (e *Engine) Describe(w *fingerprint.Writer) {
+func (e *Engine) DescribeState(w *fingerprint.Writer) {
 	stepper := e.config.Stepper
 	if stepper.choosingFrame || stepper.interruption != nil {
 		w.Unknown()

@@ -62,7 +62,7 @@ func (s *Stepper) currentCause() Label {
 func (s *Stepper) InTransaction() bool { return s.choosingIn != nil }
 
 // Undone tells whether a transaction of a stored instance has failed. The future of a state within a transaction has
-// then depended on the state before that transaction, which Engine.Describe does not write.
+// then depended on the state before that transaction, which Engine.DescribeState does not write.
 func (s *Stepper) Undone() bool { return s.undone }
 
 func (s *Stepper) noteUndone(isStored bool) {

@@ -51,7 +51,7 @@ func TestPruningLosesNothingThatPlainEnumerationFinds(t *testing.T) {
 		name   string
 		faults scenario.Faults
 	}{
-		{name: "instances"}, {name: "flow"}, {name: "early"}, {name: "timer"}, {name: "mock"}, {name: "task"}, {name: "jpdl"},
+		{name: "instances"}, {name: "flow"}, {name: "rollback"}, {name: "early"}, {name: "timer"}, {name: "mock"}, {name: "task"}, {name: "jpdl"},
 		{"alone", only(scenario.RepeatFault)}, {"alone", only(scenario.RestartFault)},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -40,7 +40,7 @@ func (c Choice) State() (sum fingerprint.Sum, known bool) {
 	}
 	var w fingerprint.Writer
 	w.Flags(c.OfFault)
-	p.engine.Describe(&w)
+	p.engine.DescribeState(&w)
 	p.describe(&w)
 	return w.Sum()
 }

@@ -3,6 +3,7 @@
   <state name="waiting">
     <timer duedate="1 hour" transition="late"/>
     <transition name="done" to="over"/>
+    <transition name="broken" to="over"><script>throw new RuntimeException("broken");</script></transition>
     <transition name="late" to="overdue"/>
   </state>
   <state name="overdue"><transition name="give up" to="over"/></state>
