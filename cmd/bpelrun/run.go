@@ -22,6 +22,8 @@ type runFlags struct {
 	seed        uint64
 	conflicts   string
 	upgradeAt   string
+	order       string
+	faults      scenario.Faults
 	dialect     string
 	junit       string
 	json, quiet bool
@@ -57,6 +59,9 @@ It exits with 1 if an expectation fails.`,
 	command.Flags().BoolVarP(&flags.quiet, "quiet", "q", false, "print only failures and the verdict, and no trace")
 	flags.coverage.define(command)
 	command.Flags().BoolVar(&flags.watch, "watch", false, "play again after each edit, until Ctrl-C")
+	command.Flags().StringVar(&flags.order, "order", "", "repeat the `ORDER` that explore reported with --all or --faults")
+	defineFaults(command, &flags.faults, "with --order, the `KINDS` of fault that explore was given")
+	command.MarkFlagsMutuallyExclusive("order", "seed")
 	settings.DefineDialect(command.Flags(), &flags.dialect)
 	return command
 }
@@ -97,6 +102,9 @@ func (f runFlags) run(ctx context.Context, out io.Writer, paths []string) error 
 	}
 	if f.coverage.isWanted() {
 		options.Coverage = &coverage.Tally{}
+	}
+	if err := f.addOrder(&options); err != nil {
+		return usageError{err}
 	}
 	files, err := findScenarios(paths)
 	if err != nil {
