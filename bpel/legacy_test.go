@@ -57,6 +57,18 @@ func TestDraftIsReadAsTheStandard(t *testing.T) {
 	equal(t, "ID of the implied scope", p.Root.OnAlarms[0].Body.ID, 2*14+2*48)
 }
 
+func TestACommitBoundaryAloneIsNotIBMsDialect(t *testing.T) {
+	for attribute, want := range map[string]string{`wpc:transactionalBehavior="requiresOwn"`: "[draft]", `wpc:id="3"`: "[draft ibm]"} {
+		text := strings.Replace(source(`<empty `+attribute+`/>`), `xmlns="`+model.Namespace,
+			`xmlns:wpc="http://www.ibm.com/xmlns/prod/websphere/business-process/6.0.0/" xmlns="http://schemas.xmlsoap.org/ws/2004/03/business-process/`, 1)
+		process, diagnostics := bpel.Compile(project(t, []byte(text)), "p.bpel")
+		if process == nil {
+			t.Fatal(diagnostics)
+		}
+		equal(t, "the dialects with "+attribute, fmt.Sprint(process.Tree().Dialects), want)
+	}
+}
+
 func TestIBMQueriesBeginAtTheValue(t *testing.T) {
 	text := strings.Replace(source(`<assign name="a"><copy><from variable="order" part="body"><query>/s:id</query></from><to variable="n"/></copy></assign>`),
 		`xmlns="`+model.Namespace, `xmlns:wpc="http://www.ibm.com/xmlns/prod/websphere/business-process/6.0.0/" `+

@@ -53,7 +53,10 @@ func TestActivities(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := front("", c.activities)
-			if findings := w.findings(); findings != nil {
+			foreseesTheFault := func(finding string) bool {
+				return strings.Contains(finding, "BR012") && c.want == `"uninitializedVariable"`
+			}
+			if findings := slices.DeleteFunc(w.findings(), foreseesTheFault); len(findings) > 0 {
 				t.Errorf("the findings are %q, want none", findings)
 			}
 			contains(t, outcome(w.start(t).Request("Front", "order", anOrder)), c.want)

@@ -34,7 +34,7 @@ func read(p *dialect.Project) {
 	p.Warn(root, "BR108", "this process is written in the 2004/03 draft of WS-BPEL, and is run as WS-BPEL 2.0")
 	syntax.EachElement(root, func(e *xmltree.Node) { upgrade.Namespace(e, wsdl.DraftNamespace) })
 	syntax.EachElement(root, func(e *xmltree.Node) { upgradeElement(p, e) })
-	if p.Edition == dialect.FirstEdition {
+	if p.Edition == dialect.FirstEdition || !IsForIBM(root) {
 		readIBM(p)
 	}
 	syntax.EachElement(root, func(e *xmltree.Node) { upgradeRemnant(p, e, true) })

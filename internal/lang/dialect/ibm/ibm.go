@@ -17,8 +17,8 @@ import (
 	"github.com/bpelrun/bpelrun/internal/xml/xmltree"
 )
 
-// Dialect is that of a process in the 2004/03 draft which declares IBM's namespace. A process of WS-BPEL 2.0 may declare that
-// only for its commit boundaries.
+// Dialect is that of a process in the 2004/03 draft which uses IBM's Java or extensions. A process of WS-BPEL 2.0 can use only
+// the commit boundaries.
 var Dialect = dialect.Dialect{Name: "ibm", Since: dialect.SecondEdition, Recognizes: recognizes, Read: read}
 
 // namespace is that of IBM's extensions, which its tools give the prefix wpc.
@@ -56,7 +56,7 @@ type reader struct {
 
 func recognizes(p *dialect.Project) bool {
 	root := p.File.Root
-	return root.NamespaceURI == wsdl.DraftNamespace && syntax.DeclaresNamespace(root, draft.IBMNamespaces)
+	return root.NamespaceURI == wsdl.DraftNamespace && draft.IsForIBM(root)
 }
 
 func read(p *dialect.Project) {

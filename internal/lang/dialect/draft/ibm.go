@@ -1,7 +1,10 @@
 package draft
 
 import (
+	"slices"
 	"strings"
+
+	"github.com/antchfx/xmlquery"
 
 	"github.com/bpelrun/bpelrun/internal/lang/dialect"
 	"github.com/bpelrun/bpelrun/internal/lang/syntax"
@@ -9,7 +12,23 @@ import (
 	"github.com/bpelrun/bpelrun/internal/xml/xmltree"
 )
 
-// readIBM is what the first edition knows of IBM's files. Later ones leave those to package ibm.
+// IsForIBM tells whether a process in the draft is written for IBM's engine. One that only borrows IBM's commit boundaries is not.
+func IsForIBM(root *xmltree.Node) bool {
+	if !syntax.DeclaresNamespace(root, IBMNamespaces) {
+		return false
+	}
+	isExtension := func(a xmlquery.Attr) bool {
+		return strings.HasPrefix(a.NamespaceURI, IBMNamespaces) && a.Name.Local != "transactionalBehavior"
+	}
+	found := strings.HasPrefix(syntax.Attr(root, "expressionLanguage"), IBMLanguages)
+	syntax.EachElement(root, func(e *xmltree.Node) {
+		found = found || strings.HasPrefix(e.NamespaceURI, IBMNamespaces) || slices.ContainsFunc(e.Attr, isExtension)
+	})
+	return found
+}
+
+// readIBM reads IBM's queries and conditions in a process that package ibm does not: any in the first edition, and later those
+// that are not IsForIBM.
 func readIBM(p *dialect.Project) {
 	root := p.File.Root
 	// IBM's tools name Java here even if every expression names another language.
