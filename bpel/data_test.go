@@ -38,7 +38,12 @@ func dataWarnings(fsys fs.FS, paths []string) map[string]string {
 
 func TestDataWarningsSayWhatToWrite(t *testing.T) {
 	_, diagnostics := bpel.Compile(testdata, dataFixture)
+	_, more := bpel.Compile(testdata, "rules/mistaken/mistaken.bpel")
+	diagnostics = append(diagnostics, more...)
 	for _, want := range []string{
+		`the nearest is "label", and that name is in the namespace "urn:u", so write u:label`,
+		"has no child u:city; <address> has such a child",
+		"has no attribute u:id; that is a child element",
 		`$in.body/state can match nothing, as <order> has no child state; that name is in the namespace "urn:d", so write d:state`,
 		`has no child d:staet; did you mean "state"?`,
 		"so write note without a prefix",

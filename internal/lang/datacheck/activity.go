@@ -57,8 +57,7 @@ func (c *checker) work(activity model.Activity) {
 		}
 		c.activities(oneOf, bodies)
 	case *model.While:
-		c.condition(a.Condition, nil) // What it reads must be set before the first round.
-		c.within(repeatedly, func() { c.activity(a.Body) })
+		c.while(a)
 	case *model.RepeatUntil:
 		c.within(repeatedly, func() {
 			c.activity(a.Body)
@@ -132,6 +131,18 @@ func (c *checker) scope(s *model.Scope) {
 	})
 	c.activity(s.Termination)
 	c.within(muchLater, func() { c.activity(s.Compensation) })
+}
+
+func (c *checker) while(loop *model.While) {
+	if mayStopEarly(loop.Condition) { // As in "$isFirst or $answer = 'again'", it may read what only an earlier round sets.
+		c.within(repeatedly, func() {
+			c.condition(loop.Condition, nil)
+			c.activity(loop.Body)
+		})
+		return
+	}
+	c.condition(loop.Condition, nil)
+	c.within(repeatedly, func() { c.activity(loop.Body) })
 }
 
 func (c *checker) pick(p *model.Pick) {

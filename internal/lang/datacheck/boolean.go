@@ -1,6 +1,8 @@
 package datacheck
 
 import (
+	"slices"
+
 	"github.com/bpelrun/bpelrun/internal/lang/model"
 	"github.com/bpelrun/bpelrun/internal/xml/xpath"
 )
@@ -10,7 +12,7 @@ type role uint8
 
 const (
 	asCondition role = iota // It is the whole condition.
-	asOperand               // It is a predicate, or stands beside an "and" or an "or".
+	asOperand               // It is a predicate, stands beside an "and" or an "or", or is compared with true() or false().
 	asArgument              // It stands in not() or boolean().
 )
 
@@ -29,7 +31,7 @@ func (w *walker) test(s xpath.Syntax, context *place, r role) {
 			return
 		}
 	}
-	if !isBooleanNode(at) || w.mayTestPresence(at, r) {
+	if !isBooleanNode(at) || w.mayTestPresence(at, r) || w.alsoUsesValue(s) {
 		return
 	}
 	var alternative string
@@ -48,3 +50,21 @@ func isBooleanNode(p *place) bool {
 func (w *walker) mayTestPresence(p *place, r role) bool {
 	return p.isOptional && (r == asArgument || w.valueIsRead[p.declaration])
 }
+
+// alsoUsesValue tells whether the expression has the same path again for its value, as in "$a/ok and $a/ok = 'true'".
+func (w *walker) alsoUsesValue(path xpath.Syntax) bool {
+	isSamePath := func(s xpath.Syntax) bool { return s.Form == xpath.PathForm && s.Text == path.Text }
+	return w.expr.XPath != nil && w.expr.XPath.Syntax().Contains(func(s xpath.Syntax) bool {
+		return s.Form == xpath.OtherForm && slices.ContainsFunc(s.Operands, isSamePath)
+	})
+}
+
+// mayStopEarly tells whether an expression, which may be nil, has a test that can leave some of it unevaluated.
+func mayStopEarly(x *model.Expr) bool {
+	return x != nil && x.XPath != nil && x.XPath.Syntax().Contains(func(s xpath.Syntax) bool {
+		return s.Form == xpath.TestForm && !isCall(s)
+	})
+}
+
+// isCall tells not() and boolean() from the other tests, which have no name.
+func isCall(test xpath.Syntax) bool { return test.Text != "" }

@@ -94,7 +94,7 @@ func (w *walker) follow(s xpath.Syntax, context *place) *place {
 		return w.path(s, context)
 	case xpath.TestForm:
 		role := asOperand
-		if s.Text != "" {
+		if isCall(s) {
 			role = asArgument
 		}
 		for _, operand := range s.Operands {

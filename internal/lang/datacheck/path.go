@@ -3,11 +3,8 @@ package datacheck
 import (
 	"cmp"
 	"encoding/xml"
-	"fmt"
 	"slices"
 
-	"github.com/bpelrun/bpelrun/internal/lang/finding"
-	"github.com/bpelrun/bpelrun/internal/xml/xmltree"
 	"github.com/bpelrun/bpelrun/internal/xml/xpath"
 )
 
@@ -109,44 +106,4 @@ func describe(p *place) string {
 		return "<" + p.element.Name.Local + ">"
 	}
 	return "a value of the type " + cmp.Or(p.typ.Name.Local, p.typ.BuiltinBase())
-}
-
-// advise says what a step that matches nothing may have meant.
-func (w *walker) advise(from *place, step xpath.Step, instead *content) string {
-	var locals []string
-	names := map[string]xml.Name{}
-	for _, p := range instead.places {
-		locals = append(locals, p.name().Local)
-		names[p.name().Local] = p.name()
-	}
-	if name, ok := names[step.Name.Local]; ok {
-		return w.adviseNamespace(name)
-	}
-	if from != nil && step.Direction == xpath.ToChild {
-		if slices.ContainsFunc(w.contentAt(from, xpath.ToAttribute).places, func(p *place) bool { return step.Matches(p.name()) }) {
-			return "that is an attribute, so write @" + step.Test
-		}
-		if from.name().Local == step.Name.Local {
-			return "the path is at that element already, so leave out the step"
-		}
-	}
-	if locals == nil {
-		return "its schema declares none"
-	}
-	if near := finding.Nearest(step.Name.Local, locals); near != "" {
-		return fmt.Sprintf("did you mean %q?", near)
-	}
-	return "choose from " + finding.Quoted(locals)
-}
-
-func (w *walker) adviseNamespace(name xml.Name) string {
-	if name.Space == "" {
-		return "that name is in no namespace, so write " + name.Local + " without a prefix"
-	}
-	for _, attr := range w.root.Attr {
-		if prefix, declares := xmltree.Declares(attr); declares && prefix != "" && attr.Value == name.Space && w.pos.File == w.process.Root.Pos.File {
-			return fmt.Sprintf("that name is in the namespace %q, so write %s:%s", name.Space, prefix, name.Local)
-		}
-	}
-	return fmt.Sprintf("that name is in the namespace %q, so give it a prefix for that namespace", name.Space)
 }

@@ -2,6 +2,7 @@ package xpath
 
 import (
 	"encoding/xml"
+	"slices"
 	"strings"
 )
 
@@ -27,10 +28,15 @@ const (
 	ContextForm               // It is the context node.
 	RootForm                  // It is the slash at the beginning of a path.
 	PathForm                  // A filter is a path whose one step stays at each node.
-	TestForm                  // Its operands are converted to Booleans: and, or, not(), boolean() and the test of an if.
+	TestForm                  // Its operands are converted to Booleans: and, or, not(), boolean(), = true() and the test of an if.
 	UnionForm                 // It has the nodes of all its operands.
 	ExtensionForm             // It is a call of a function of the Env.
 )
+
+// Contains tells whether the whole, or an operand at any depth, passes a test. It does not look into predicates.
+func (s Syntax) Contains(test func(Syntax) bool) bool {
+	return test(s) || slices.ContainsFunc(s.Operands, func(operand Syntax) bool { return operand.Contains(test) })
+}
 
 // Direction is the axis of a Step.
 type Direction uint8
@@ -109,6 +115,10 @@ func syntaxOf(e expr) Syntax {
 		return callSyntax(e.name, e.operands)
 	case *logic:
 		return compound(TestForm, e.left, e.right)
+	case *comparison:
+		if isTruthValue(e.left) || isTruthValue(e.right) {
+			return compound(TestForm, e.left, e.right)
+		}
 	case *union:
 		return compound(UnionForm, e.operands...)
 	case *conditional:

@@ -1,6 +1,7 @@
 package survey
 
 import (
+	"encoding/xml"
 	"fmt"
 	"maps"
 	"slices"
@@ -29,14 +30,51 @@ func (s *survey) leavesAdaptersToDialect(v *vendor) bool {
 
 // ports warns of each role whose ports all have a binding that the engine does not speak.
 func (s *survey) ports() {
+	otherAddresses := s.otherAddresses()
 	for _, link := range s.process.PartnerLinks {
 		if binding := unspokenBinding(link.MyRole, link.Provided, unserved); binding != "" {
 			s.Findings.Report(link.Pos, finding.Suspect, "BR207", "the port of partner link %q has %s, which is not supported; its clients must send literal SOAP, or use the HTTP API", link.Name, binding)
 		}
-		if binding := unspokenBinding(link.PartnerRole, link.Invoked, uncalled); binding != "" {
+		binding := unspokenBinding(link.PartnerRole, link.Invoked, uncalled)
+		if binding == "" && link.PartnerRole != nil && link.Address == "" && !slices.ContainsFunc(link.PartnerRole.Ports, isOffered) {
+			binding = otherAddresses[link.PartnerRole.Name]
+		}
+		if binding != "" {
 			s.Findings.Report(link.Pos, finding.Suspect, "BR207", "the port of partner link %q has %s, which cannot be called; give the partner a literal SOAP binding, or bind the link to Go code in an embedding program", link.Name, binding)
 		}
 	}
+}
+
+// isOffered tells the port of a service from one that only stands for a binding.
+func isOffered(port *wsdl.Port) bool { return port.Name != "" }
+
+// otherAddresses names, by port type, an address that is neither SOAP's nor HTTP's. Those of known vendors count as adapters.
+func (s *survey) otherAddresses() map[xml.Name]string {
+	byBinding, byPortType := map[xml.Name]string{}, map[xml.Name]string{}
+	files := slices.Sorted(maps.Keys(s.Files.Parsed))
+	for _, name := range files {
+		for _, address := range syntax.SelectAll(s.Files.Parsed[name].Root, "wsdl:service/wsdl:port/*[local-name() = 'address']") {
+			binding, err := xmltree.ResolveQName(address.Parent, syntax.Attr(address.Parent, "binding"))
+			if err == nil && vendorOf(address.NamespaceURI) == nil && !slices.Contains(spokenAddresses, address.NamespaceURI) {
+				byBinding[binding] = "<" + xmltree.Tag(address) + ">"
+			}
+		}
+	}
+	for _, name := range files {
+		root := s.Files.Parsed[name].Root
+		for _, binding := range syntax.SelectAll(root, "wsdl:binding") {
+			address := byBinding[xml.Name{Space: syntax.Attr(root, "targetNamespace"), Local: syntax.Attr(binding, "name")}]
+			if portType, err := xmltree.ResolveQName(binding, syntax.Attr(binding, "type")); err == nil && address != "" {
+				byPortType[portType] = address
+			}
+		}
+	}
+	return byPortType
+}
+
+// spokenAddresses are the namespaces of the addresses that the engine reads.
+var spokenAddresses = []string{
+	"http://schemas.xmlsoap.org/wsdl/soap/", "http://schemas.xmlsoap.org/wsdl/soap12/", "http://schemas.xmlsoap.org/wsdl/http/",
 }
 
 // unspokenBinding returns "" if a role has no port, or some that works. If a descriptor has chosen a port, only that counts.
