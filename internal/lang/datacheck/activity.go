@@ -217,7 +217,7 @@ func (c *checker) task(t *model.Task) {
 	c.send(t.Input, t.Pos)
 	var input *place
 	if parts := c.process.ShapeOfPayload(t.Input).Parts; len(parts) > 0 {
-		input = holder(parts[0].Element, parts[0].Type)
+		input = holder("", parts[0].Element, parts[0].Type)
 	}
 	c.taskDefinition(&t.TaskDefinition, input)
 	c.values(t.Due.For, t.Due.Until)
@@ -266,7 +266,7 @@ func (c *checker) templates(input *place, templates ...*model.Template) {
 		c.value(t.Expr, input)
 		for _, piece := range t.Pieces {
 			if piece.Part != nil {
-				c.value(piece.Query, holder(piece.Part.Element, piece.Part.Type))
+				c.value(piece.Query, holder("", piece.Part.Element, piece.Part.Type))
 			} else {
 				c.value(piece.Query, input)
 			}

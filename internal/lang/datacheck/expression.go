@@ -67,9 +67,9 @@ func (c *checker) alias(a *wsdl.Alias) *place {
 	if isKnown {
 		return at
 	}
-	at = holder(a.Element, a.Type)
+	at = holder("", a.Element, a.Type)
 	if a.Part != nil {
-		at = holder(a.Part.Element, a.Part.Type)
+		at = holderOf(nil, a.Part)
 	}
 	if a.Query != nil {
 		w := &walker{checker: c, expr: &model.Expr{}, pos: a.Pos}

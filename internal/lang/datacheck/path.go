@@ -53,10 +53,14 @@ func (w *walker) step(from *place, step xpath.Step) *place {
 
 // stepFromDocument follows the step after a leading slash.
 func (w *walker) stepFromDocument(top *place, step xpath.Step) *place {
-	if step.Direction != xpath.ToChild || step.Name.Local == "" || top.element == nil || top.element.Members() != nil {
+	switch {
+	case step.Direction != xpath.ToChild || step.Name.Local == "":
 		return nil
-	}
-	if step.Matches(top.element.Name) {
+	case top.element == nil && step.Name.Local == top.holderName:
+		return top
+	case top.element == nil || top.element.Members() != nil:
+		return nil
+	case step.Matches(top.element.Name):
 		return top
 	}
 	w.reportEmpty(nil, step, &content{places: []*place{top}})

@@ -18,6 +18,8 @@ type place struct {
 	typ    *xsd.Type
 	parent *place // nil if it is not known
 	top    *place // the element that holds the whole value, or nil if that is not known
+	// holderName is that of the part or variable. The element that holds a value of a type has it too.
+	holderName string
 
 	isOptional bool
 	// isFiltered means that a predicate has chosen among the nodes, perhaps by their values.
@@ -40,9 +42,9 @@ const (
 	simpleKind // It is a variable or part of a simple type, which XPath sees as a value.
 )
 
-// holder returns the place of a whole value.
-func holder(element *xsd.Element, t *xsd.Type) *place {
-	p := &place{declaration: declaration{element: element}, typ: t}
+// holder returns the place of a whole value. The name is empty if it is not known.
+func holder(name string, element *xsd.Element, t *xsd.Type) *place {
+	p := &place{declaration: declaration{element: element}, typ: t, holderName: name}
 	switch {
 	case element != nil:
 		p.typ = element.Type
@@ -58,9 +60,9 @@ func holder(element *xsd.Element, t *xsd.Type) *place {
 func holderOf(v *model.Variable, part *wsdl.Part) *place {
 	switch {
 	case part != nil:
-		return holder(part.Element, part.Type)
+		return holder(part.Name, part.Element, part.Type)
 	case v != nil:
-		return holder(v.Element, v.Type)
+		return holder(v.Name, v.Element, v.Type)
 	}
 	return nil
 }
