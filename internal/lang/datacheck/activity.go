@@ -57,8 +57,7 @@ func (c *checker) work(activity model.Activity) {
 		}
 		c.activities(oneOf, bodies)
 	case *model.While:
-		c.condition(a.Condition, nil) // What it reads must be set before the first round.
-		c.within(repeatedly, func() { c.activity(a.Body) })
+		c.while(a)
 	case *model.RepeatUntil:
 		c.within(repeatedly, func() {
 			c.activity(a.Body)
@@ -134,6 +133,18 @@ func (c *checker) scope(s *model.Scope) {
 	c.within(muchLater, func() { c.activity(s.Compensation) })
 }
 
+func (c *checker) while(loop *model.While) {
+	if mayStopEarly(loop.Condition) { // As in "$isFirst or $answer = 'again'", it may read what only an earlier round sets.
+		c.within(repeatedly, func() {
+			c.condition(loop.Condition, nil)
+			c.activity(loop.Body)
+		})
+		return
+	}
+	c.condition(loop.Condition, nil)
+	c.within(repeatedly, func() { c.activity(loop.Body) })
+}
+
 func (c *checker) pick(p *model.Pick) {
 	for _, alarm := range p.Alarms {
 		c.values(alarm.For, alarm.Until)
@@ -206,7 +217,7 @@ func (c *checker) task(t *model.Task) {
 	c.send(t.Input, t.Pos)
 	var input *place
 	if parts := c.process.ShapeOfPayload(t.Input).Parts; len(parts) > 0 {
-		input = holder(parts[0].Element, parts[0].Type)
+		input = holder("", parts[0].Element, parts[0].Type)
 	}
 	c.taskDefinition(&t.TaskDefinition, input)
 	c.values(t.Due.For, t.Due.Until)
@@ -255,7 +266,7 @@ func (c *checker) templates(input *place, templates ...*model.Template) {
 		c.value(t.Expr, input)
 		for _, piece := range t.Pieces {
 			if piece.Part != nil {
-				c.value(piece.Query, holder(piece.Part.Element, piece.Part.Type))
+				c.value(piece.Query, holder("", piece.Part.Element, piece.Part.Type))
 			} else {
 				c.value(piece.Query, input)
 			}
