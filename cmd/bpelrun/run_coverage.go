@@ -84,7 +84,7 @@ func printCoverage(out io.Writer, verdict coverageVerdict, quiet bool) {
 		}
 		fmt.Fprintln(out, scenario.Escape(fmt.Sprintf("%s (%s): %s", p.File, p.Process, p.Count)))
 		for _, part := range p.Unreached {
-			fmt.Fprintln(out, scenario.Escape(fmt.Sprintf("  %s:%d:%d: not reached: %s", p.File, part.Line, part.Column, part.Label)))
+			fmt.Fprintln(out, scenario.Escape(fmt.Sprintf("  %s:%d:%d: not reached: %s", part.File, part.Line, part.Column, part.Label)))
 		}
 	}
 	if verdict.Passed {

@@ -2,6 +2,7 @@ package coverage_test
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -66,10 +67,30 @@ func TestUnreachedParts(t *testing.T) {
 			if len(report.Processes) != 1 {
 				t.Fatalf("got %d processes", len(report.Processes))
 			}
+			for _, part := range report.Processes[0].Unreached {
+				if part.File != report.Processes[0].File {
+					t.Errorf("%s is said to be in %q", part.Label, part.File)
+				}
+			}
 			if got := unreached(report.Processes[0]); !slices.Equal(got, test.want) || report.Total != test.total {
 				t.Errorf("of %d parts, these are unreached: %q", report.Total, got)
 			}
 		})
+	}
+}
+
+func TestSubprocessCountsOnceAndInItsOwnFile(t *testing.T) {
+	report := cover(t, "testdata/calls/scenario.yaml")
+	var got []string
+	for _, part := range report.Processes[0].Unreached {
+		got = append(got, fmt.Sprint(filepath.Base(part.File), ":", part.Line, " ", part.Label))
+	}
+	want := []string{
+		"audit.sbpel:4 branch of if Rare for false()", "audit.sbpel:4 empty Never",
+		"calls.bpel:8 body of while Idle", "calls.bpel:9 scope First",
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("these are unreached: %q", got)
 	}
 }
 

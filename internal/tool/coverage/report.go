@@ -30,12 +30,14 @@ type ProcessReport struct {
 
 // Unreached is a part that no scenario has reached.
 type Unreached struct {
+	// File is that of the process, or of a subprocess that it calls.
+	File     string   `json:"file"`
 	Line     int      `json:"line"`
 	Column   int      `json:"column"`
 	Category Category `json:"category"`
 	Label    string   `json:"label"`
 
-	point kernel.Point
+	points []kernel.Point
 }
 
 // Category is a sort of part.
@@ -73,7 +75,7 @@ func (c Count) String() string {
 func (p ProcessReport) Diagram() []byte {
 	var unreached []kernel.Point
 	for _, part := range p.Unreached {
-		unreached = append(unreached, part.point)
+		unreached = append(unreached, part.points...)
 	}
 	return diagram.Coverage(p.compiled, unreached, words(fmt.Sprintf("%s: %s", p.Process, p.Count)))
 }

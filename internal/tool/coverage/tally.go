@@ -32,6 +32,7 @@ type identity struct {
 // Process is what has been reached of one process.
 type Process struct {
 	file     string
+	from     source.Source
 	compiled *source.Process
 	inventory
 	reached map[kernel.Point]bool
@@ -43,6 +44,8 @@ type inventory struct {
 	// implies gives for a point another that is reached with it, such as the activity around it. An instance that is
 	// moved into the middle of a version reports only the inner one.
 	implies map[kernel.Point]kernel.Point
+	// copies gives for the point of a part in a subprocess the points that the same part has in further calls.
+	copies map[kernel.Point][]kernel.Point
 }
 
 // part is something that the author has written and that a scenario can reach.
@@ -53,8 +56,9 @@ type part struct {
 	pos      xmltree.Pos
 }
 
-// Add returns the tally of a process that has been deployed from a file. It is the same each time.
-func (t *Tally) Add(file string, compiled *source.Process) *Process {
+// Add returns the tally of a process that has been deployed from a source. It is the same each time.
+func (t *Tally) Add(from source.Source, unit source.Unit) *Process {
+	file, compiled := from.Show(unit.Path), unit.Process
 	id := identity{
 		file:     canonicalPath(file),
 		position: xmltree.Pos{Line: compiled.Pos.Line, Column: compiled.Pos.Column}.String(),
@@ -63,13 +67,15 @@ func (t *Tally) Add(file string, compiled *source.Process) *Process {
 	if known := t.processes[id]; known != nil {
 		return known
 	}
-	p := &Process{file: file, compiled: compiled, reached: map[kernel.Point]bool{}}
+	p := &Process{file: file, from: from, compiled: compiled, reached: map[kernel.Point]bool{}}
 	if compiled.Graph != nil {
 		p.inventory = graphInventory(compiled.Graph)
 	} else {
 		p.inventory = treeInventory(compiled.Tree)
 	}
-	slices.SortStableFunc(p.parts, func(a, b part) int { return comparePositions(a.pos, b.pos) })
+	slices.SortStableFunc(p.parts, func(a, b part) int {
+		return cmp.Or(cmp.Compare(a.pos.File, b.pos.File), comparePositions(a.pos, b.pos))
+	})
 	if t.processes == nil {
 		t.processes = map[identity]*Process{}
 	}
@@ -123,13 +129,15 @@ func (t *Tally) Report() Report {
 func (p *Process) report() ProcessReport {
 	report := ProcessReport{File: p.file, Process: p.compiled.Name.Local, Unreached: []Unreached{}, compiled: p.compiled}
 	for _, part := range p.parts {
-		if !p.reached[part.point] {
+		points := append([]kernel.Point{part.point}, p.copies[part.point]...)
+		if !slices.ContainsFunc(points, func(point kernel.Point) bool { return p.reached[point] }) {
 			report.Unreached = append(report.Unreached, Unreached{
+				File:     p.from.Show(part.pos.File),
 				Line:     part.pos.Line,
 				Column:   part.pos.Column,
 				Category: part.category,
 				Label:    part.label,
-				point:    part.point,
+				points:   points,
 			})
 		}
 	}

@@ -33,7 +33,32 @@ func treeInventory(p *model.Process) inventory {
 	for _, id := range slices.Compact(slices.Sorted(maps.Values(l.owners))) {
 		l.parts = append(l.parts, l.candidates[id]...)
 	}
+	l.mergeCopies()
 	return l.inventory
+}
+
+// mergeCopies lists a part of a subprocess once, though each call has its own copy of it.
+func (l *treeLister) mergeCopies() {
+	type written struct {
+		pos   xmltree.Pos
+		label string
+	}
+	all := slices.Concat(l.parts, slices.Concat(slices.Collect(maps.Values(l.candidates))...))
+	originals := map[written]kernel.Point{}
+	var distinct []part
+	for _, p := range l.parts {
+		if _, isListed := originals[written{p.pos, p.label}]; !isListed {
+			originals[written{p.pos, p.label}] = p.point
+			distinct = append(distinct, p)
+		}
+	}
+	l.parts = distinct
+	l.copies = map[kernel.Point][]kernel.Point{}
+	for _, p := range all {
+		if original, isListed := originals[written{p.pos, p.label}]; isListed && original != p.point {
+			l.copies[original] = append(l.copies[original], p.point)
+		}
+	}
 }
 
 func pointAt(id model.ID, kind kernel.PointKind) kernel.Point {

@@ -42,7 +42,7 @@ func (p *player) deploy(sources ...source.Source) (catalog.Deployed, error) {
 		for _, unit := range units {
 			for _, v := range deployed.Versions {
 				if unit.Process != nil && unit.Process.Name == v.Process.Name {
-					p.covered[deployedVersion{v.Name, v.Number}] = p.options.Coverage.Add(from.Show(unit.Path), unit.Process)
+					p.covered[deployedVersion{v.Name, v.Number}] = p.options.Coverage.Add(from, unit)
 				}
 			}
 		}
