@@ -32,6 +32,25 @@ func TestRunPrintsOneScenarioInFull(t *testing.T) {
 	}
 }
 
+func TestRunTracesTheMainScenarioOfOneFolder(t *testing.T) {
+	const folder = "../../samples/review"
+	alone, err := playCommand(newRunCommand(), folder+"/scenario.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, path := range []string{folder, folder + "/"} {
+		out, err := playCommand(newRunCommand(), path)
+		if err != nil || !strings.Contains(out, alone) || strings.Count(out, "post review") != 1 || !strings.HasSuffix(out, "3 passed, 0 failed\n") {
+			t.Errorf("%s: %v\n%s", path, err, out)
+		}
+	}
+	for _, args := range [][]string{{folder, "--quiet"}, {folder, "../../samples/review-quorum"}} {
+		if out, err := playCommand(newRunCommand(), args...); err != nil || strings.Contains(out, "post review") {
+			t.Errorf("%q: %v\n%s", args, err, out)
+		}
+	}
+}
+
 func TestRunTracesOnlyTheFailuresAmongMany(t *testing.T) {
 	for flag, traces := range map[string]int{"--quiet=false": 1, "--quiet": 0} {
 		out, err := playCommand(newRunCommand(), plantedMistakes, flag)
