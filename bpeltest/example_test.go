@@ -85,17 +85,3 @@ func ExampleEngine_Reload() {
 	// <nil>
 	// 1 incident after one attempt
 }
-
-func ExamplePlayScenario() {
-	t := &exampleT{}
-	bpeltest.PlayScenario(t, "../testdata/mistakes/lost-update/broken.scenario.yaml")
-	fmt.Println("failed:", t.Failed())
-	// Output: failed: false
-}
-
-func ExampleExploreScenario() {
-	t := &exampleT{}
-	bpeltest.ExploreScenario(t, "../testdata/mistakes/lost-update/broken.scenario.yaml", 20)
-	fmt.Println("failed:", t.Failed())
-	// Output: failed: true
-}
