@@ -56,7 +56,7 @@ func New(t testing.TB, files fs.FS, options bpelrun.Options) *Engine {
 func start(t testing.TB, options bpelrun.Options, seed uint64) *Engine {
 	t.Helper()
 	e := &Engine{t: t, options: options, store: memstore.New(), stepper: engine.NewStepper(time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC))}
-	e.stepper.Choose = scenario.Order(seed)
+	e.stepper.Choose = scenario.Chooser(seed)
 	e.open()
 	return e
 }

@@ -26,16 +26,19 @@ func (p *program) CompileSearch(name, text string) (kernel.Search, error) {
 // search makes a search of an expression. Its value is what string() would give, so of several nodes the first counts.
 func (p *program) search(name string, e *model.Expr) kernel.Search {
 	variables := variablesIn(e)
-	evaluate := func(in *kernel.Instance, meter *budget.Meter, reads func(kernel.Node)) string {
+	evaluate := func(in *kernel.Instance, meter *budget.Meter, reads func(kernel.Node)) (string, error) {
 		for _, v := range variables {
 			reads(programNode(v.ID))
 		}
 		r := &run{program: p, in: in, account: cost.NewAccount(meter), isSearch: true}
 		result, err := r.env(in.Root, e).eval(xpath.Context{})
-		if err != nil {
-			return ""
+		if err == nil {
+			return xpath.StringOf(result, r.account), nil
 		}
-		return xpath.StringOf(result, r.account)
+		if asFault(err).Name == standardPrefix+"uninitializedVariable" {
+			return "", nil
+		}
+		return "", err
 	}
 	return kernel.Search{Name: name, Text: e.Text, Evaluate: evaluate}
 }

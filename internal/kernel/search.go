@@ -15,9 +15,10 @@ var searchLimits = budget.Limits{Work: 1_000_000, Memory: 4 << 20}
 type Search struct {
 	Name string
 	Text string
-	// Evaluate returns the value, or nothing if there is none. It changes nothing, and may panic. It calls reads with the
-	// slot of each cell that the outcome depends on, even if that cell is empty.
-	Evaluate func(in *Instance, meter *budget.Meter, reads func(slot Node)) string
+	// Evaluate returns the value, or nothing if there is none. Reading a variable without a value is no error.
+	// It changes nothing, and may panic. It calls reads with the slot of each cell that the outcome depends on, even if
+	// that cell is empty.
+	Evaluate func(in *Instance, meter *budget.Meter, reads func(slot Node)) (string, error)
 }
 
 // Searches are all the searches of one version of a process.
@@ -100,9 +101,9 @@ func (in *Instance) evaluateSearches(searches *Searches, isOutdated func(index i
 }
 
 func (in *Instance) evaluateSearch(search Search) (value string, reads []Node) {
-	// A search that passes its budget, or meets an unreadable variable, has no value. It must not harm the instance.
+	// A search that fails, passes its budget, or meets an unreadable variable, has no value. It must not harm the instance.
 	defer func() { _ = recover() }()
-	text := search.Evaluate(in, budget.NewMeter(searchLimits, nil), func(slot Node) {
+	text, _ := search.Evaluate(in, budget.NewMeter(searchLimits, nil), func(slot Node) {
 		if !slices.Contains(reads, slot) {
 			reads = append(reads, slot)
 		}

@@ -10,10 +10,10 @@ import (
 func TestASearchIsEvaluatedAgainForItsOwnCellOrAnotherVersion(t *testing.T) {
 	const ownSlot, otherSlot = 1, 2
 	evaluations := 0
-	evaluate := func(in *kernel.Instance, _ *budget.Meter, reads func(kernel.Node)) string {
+	evaluate := func(in *kernel.Instance, _ *budget.Meter, reads func(kernel.Node)) (string, error) {
 		evaluations++
 		reads(ownSlot)
-		return kernel.Get[variable](in.Root, ownSlot).Text // It panics while the cell is empty.
+		return kernel.Get[variable](in.Root, ownSlot).Text, nil // It panics while the cell is empty.
 	}
 	all := []kernel.Search{{Name: "customer", Evaluate: evaluate}}
 	r := newRig(t)

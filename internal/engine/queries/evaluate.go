@@ -21,11 +21,11 @@ func (r Reader) Evaluate(ctx context.Context, id string, search kernel.Search) (
 		}
 		defer func() {
 			if cause := recover(); cause != nil { // A search panics when it passes its budget.
-				err = fmt.Errorf("%s cannot be evaluated: %v", search.Text, cause)
+				err = fmt.Errorf("%v", cause)
 			}
 		}()
-		value = search.Evaluate(in.Instance, budget.NewMeter(evaluationLimits, nil), func(kernel.Node) {})
-		return nil
+		value, err = search.Evaluate(in.Instance, budget.NewMeter(evaluationLimits, nil), func(kernel.Node) {})
+		return err
 	})
 	return value, err
 }

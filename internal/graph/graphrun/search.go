@@ -30,7 +30,7 @@ func (p *Program) CompileSearch(name, text string) (kernel.Search, error) {
 
 // search makes a search of an expression, which sees the variables of the root frame and nothing else.
 func (p *Program) search(name string, x *graph.Expr) kernel.Search {
-	evaluate := func(in *kernel.Instance, meter *budget.Meter, reads func(kernel.Node)) string {
+	evaluate := func(in *kernel.Instance, meter *budget.Meter, reads func(kernel.Node)) (string, error) {
 		readUnset := false
 		lookup := func(name string) (script.Value, bool) {
 			reads(slotDeciding(in.Root, name))
@@ -43,10 +43,13 @@ func (p *Program) search(name string, x *graph.Expr) kernel.Search {
 			return v, found
 		}
 		v, err := evaluateSearch(x, script.Env{Budget: meter, Lookup: lookup, Now: in.Now.In(p.Calendar.Zone())})
-		if err != nil || readUnset {
-			return ""
+		if readUnset {
+			return "", nil
 		}
-		return searchText(v)
+		if err != nil {
+			return "", err
+		}
+		return searchText(v), nil
 	}
 	return kernel.Search{Name: name, Text: x.Text, Evaluate: evaluate}
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/bpelrun/bpelrun/internal/engine/queries"
+	"github.com/bpelrun/bpelrun/internal/lang/datacheck"
 	"github.com/bpelrun/bpelrun/internal/lang/outline"
 	"github.com/bpelrun/bpelrun/internal/lang/source"
 	"github.com/bpelrun/bpelrun/internal/web/api"
@@ -34,18 +35,32 @@ func (p *player) checkCondition(c *condition, ids []string) error {
 			return err
 		}
 		got, err := p.evaluate(c, instance)
-		if err != nil {
-			return c.at.errorf("%w", err)
-		}
-		switch got {
-		case "", strconv.FormatBool(c.want):
-		case strconv.FormatBool(!c.want):
-			p.fail(c.at, "%s is %s in instance %d (%s), which is %s%s", c.expression, got, i+1, instance.Process, describeState(instance), c.describeVariables(instance))
-		default:
+		switch {
+		case err != nil:
+			p.fail(c.at, "%s cannot be evaluated in %s: %v", c.expression, c.describeInstance(i+1, instance), err)
+		case got == strconv.FormatBool(!c.want):
+			p.fail(c.at, "%s is %s in %s", c.expression, got, c.describeInstance(i+1, instance))
+		case got != "" && got != strconv.FormatBool(c.want):
 			return c.at.errorf("%s must be true or false, but is %.80q; compare it with something", c.expression, got)
+		}
+		if got != "" && !slices.Contains(p.conditionsWithResult, c) {
+			p.conditionsWithResult = append(p.conditionsWithResult, c)
 		}
 	}
 	return nil
+}
+
+// checkConditionsHadResults comes after the last step, and fails the conditions that have checked nothing. It judges only
+// the scenario as it is written, since another order, an outage or an early upgrade may well leave a variable unset.
+func (p *player) checkConditionsHadResults() {
+	if p.clock.Choose != nil || p.options.Outage != nil || p.options.UpgradeAt != (Point{}) {
+		return
+	}
+	for _, c := range p.scenario.conditions {
+		if !slices.Contains(p.conditionsWithResult, c) {
+			p.fail(c.at, "%s was never true or false, so it has checked nothing; it needs an instance in which all that it reads has a value", c.expression)
+		}
+	}
 }
 
 // evaluate returns nothing if the condition does not concern an instance, or reads a variable that has no value.
@@ -60,8 +75,9 @@ func (p *player) evaluate(c *condition, instance api.Instance) (string, error) {
 	return "", nil // It is about the variables of another version, as checkConditionNames has made sure.
 }
 
-// describeVariables shows the variables that the expression names.
-func (c *condition) describeVariables(instance api.Instance) string {
+// describeInstance shows an instance with the variables that the expression names.
+func (c *condition) describeInstance(number int, instance api.Instance) string {
+	text := fmt.Sprintf("instance %d (%s), which is %s", number, instance.Process, describeState(instance))
 	named := &value{kind: object}
 	for _, v := range instance.Variables {
 		if strings.Contains(c.expression, v.Name) {
@@ -69,9 +85,9 @@ func (c *condition) describeVariables(instance api.Instance) string {
 		}
 	}
 	if named.fields == nil {
-		return ""
+		return text
 	}
-	return ", with " + named.String()
+	return text + ", with " + named.String()
 }
 
 // checkConditionNames fails unless each condition fits some version of its process. All plays share the result.
@@ -148,15 +164,23 @@ func (c *condition) dataNames(process *source.Process) (names []string) {
 	return names
 }
 
-// fit compiles a condition for a process. No compiler knows the variables of jPDL or the elements in a path, and a
-// misspelt one would only be absent, so each name must also be written somewhere in the process or the scenario.
-func (s *Scenario) fit(c *condition, process *source.Process) (err error) {
+// compile fails if the expression does not compile for a process, or has a path that its schemas rule out.
+func (c *condition) compile(process *source.Process) error {
 	if process.Graph != nil {
-		_, err = process.Graph.CompileSearch(c.expression)
-	} else {
-		_, err = process.Tree.CompileSearch(c.expression)
+		_, err := process.Graph.CompileSearch(c.expression)
+		return err
 	}
+	x, err := process.Tree.CompileSearch(c.expression)
 	if err != nil {
+		return err
+	}
+	return datacheck.CheckPaths(process.Tree, x)
+}
+
+// fit compiles a condition for a process. No compiler knows the variables of jPDL or the elements without a schema, and a
+// misspelt one would only be absent, so each name must also be written somewhere in the process or the scenario.
+func (s *Scenario) fit(c *condition, process *source.Process) error {
+	if err := c.compile(process); err != nil {
 		return err
 	}
 	texts := slices.Clone(s.data)

@@ -46,10 +46,13 @@ func TestAlternativesAndInvariants(t *testing.T) {
 		"empty bounds":                                  {threePens + buyPen + "- expect: {tasks: {atLeast: 2, atMost: 1}}", "no number is"},
 		"too many calls": {threePens + buyPen + "- {post: buy, body: {item: ink, price: 1}}\ninvariants: [{description: once, calls: {stock.check: {atMost: 1}}}]",
 			`the invariant "once" is broken during the step on line 4 (post buy {item: ink, price: 1}): the number of calls of stock.check is 2, expected at most 1`},
-		"a misspelt mock":     {threePens + buyPen + "invariants: [{calls: {stok.check: {atMost: 1}}}]", "these do: stock.check"},
-		"a misspelt variable": {threePens + buyPen + "invariants: [{never: $anser}]", "anser"},
-		"a misspelt process":  {threePens + buyPen + "invariants: [{process: Shp, always: true()}]", "there are: Shop"},
-		"no boolean":          {threePens + buyPen + "invariants: [{always: 1 + 1}]", "must be true or false"},
+		"a misspelt mock":              {threePens + buyPen + "invariants: [{calls: {stok.check: {atMost: 1}}}]", "these do: stock.check"},
+		"a misspelt variable":          {threePens + buyPen + "invariants: [{never: $anser}]", "anser"},
+		"a misspelt process":           {threePens + buyPen + "invariants: [{process: Shp, always: true()}]", "there are: Shop"},
+		"no instance":                  {threePens + "steps: [{expect: {tasks: 0}}]\ninvariants: [{always: true()}]", "has checked nothing"},
+		"a variable that is set late":  {threePens + buyPen + "invariants: [{always: $answer.count = 3}]", ""},
+		"a variable that is never set": {silent + buyPen + "invariants: [{always: $answer.count = 3}]", "has checked nothing"},
+		"no boolean":                   {threePens + buyPen + "invariants: [{always: 1 + 1}]", "must be true or false"},
 	} {
 		if got := complaints(t, c.text); !strings.Contains(got, c.want) || (c.want == "") != (got == "") {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
@@ -67,10 +70,11 @@ steps:
 invariants:
 - `
 	for invariant, want := range map[string]string{
-		"always: $count >= 0":                "",
-		"never: $request.id/m:reviewers < 0": "",
-		"never: $request.id/m:reviewrs < 0":  "reviewrs",
-		"never: $count = 2":                  "with {count: 2}",
+		"always: $count >= 0":           "",
+		"never: $request.reviewers < 0": "",
+		"never: $request.reviewrs < 0":  "reviewrs",
+		"always: count($count + 1) = 1": "cannot be evaluated in instance 1",
+		"never: $count = 2":             "with {count: 2}",
 	} {
 		if got := complaints(t, text+invariant); !strings.Contains(got, want) || (want == "") != (got == "") {
 			t.Errorf("%s: got %q, want %q", invariant, got, want)
@@ -118,6 +122,33 @@ func TestInvariantsChangeNoTrace(t *testing.T) {
 				t.Errorf("a misspelt name in %s gives %v", name, err)
 			}
 		}
+	}
+}
+
+func TestMistakesInInvariantsAreReported(t *testing.T) {
+	for _, c := range []struct{ sample, expression, want string }{
+		{"review", "$request/r:accepted = 'true'", "$request/r:accepted can match nothing"},
+		{"review", "$request/document = ''", "give it a prefix"},
+		{"loan-application", "null.length > 0", "cannot be evaluated in instance 1"},
+	} {
+		folder := t.TempDir()
+		if err := os.CopyFS(folder, os.DirFS("../../../samples/"+c.sample)); err != nil {
+			t.Fatal(err)
+		}
+		file := filepath.Join(folder, "scenario.yaml")
+		text, _ := os.ReadFile(file)
+		writeFile(t, file, string(text)+"\ninvariants:\n- never: "+c.expression)
+		report := Run(t.Context(), file, "", Options{})
+		if got := report.Error + strings.Join(report.Failures, "\n"); !strings.Contains(got, c.want) {
+			t.Errorf("%s: got %q, want %q", c.expression, got, c.want)
+		}
+	}
+}
+
+func TestOnlyTheEnginesOwnOrderMustGiveAnInvariantAResult(t *testing.T) {
+	s := load(t, write(t, "partners: {stock.check: [{silent: true}]}\n"+buyPen+"invariants: [{always: $answer.count = 3}]"))
+	if result, err := s.Play(t.Context(), inMemory(Options{Seed: 1})); err != nil || len(result.Failures) > 0 {
+		t.Errorf("got %v, %v", result, err)
 	}
 }
 

@@ -112,8 +112,8 @@ func (s *Scenario) playIn(ctx context.Context, mode Conflicts, o Options) (*Resu
 // usual ones, and others need many.
 var biases = [...]float64{0.02, 0.3, 1, 0.1, 0.6}
 
-// chooser returns a seed's order, or nil for the engine's own.
-func chooser(seed uint64) func(n int) int {
+// Chooser returns a seed's order, or nil for the engine's own.
+func Chooser(seed uint64) func(n int) int {
 	if seed == 0 {
 		return nil
 	}

@@ -55,13 +55,15 @@ type player struct {
 	wrongNames       []string // failures that no alternative can make up for
 	brokenInvariants []*invariant
 
+	conditionsWithResult []*condition // those that have been true or false in some state
+
 	// broken is why the scenario cannot go on, if that was found inside the engine's work.
 	broken error
 }
 
 func newPlayer(ctx context.Context, s *Scenario, mode Conflicts, o Options) *player {
 	p := &player{ctx: ctx, scenario: s, options: o, clock: engine.NewStepper(epoch)}
-	p.clock.Choose = chooser(o.Seed)
+	p.clock.Choose = Chooser(o.Seed)
 	p.config = engine.Config{
 		Conflicts: catalog.Conflicts(mode), CreateTargets: s.createTargets, Stepper: p.clock, Observe: queries.Observer(p.observe), Bundles: &s.compiled.bundles,
 		StopOnFault: s.stopOnFault,
@@ -108,6 +110,7 @@ func (p *player) play() (result *Result, err error) {
 	}
 	if len(p.failures) == 0 {
 		p.checkUncoveredFailures()
+		p.checkConditionsHadResults()
 	}
 	if err := p.summarize(); err != nil {
 		return nil, err
