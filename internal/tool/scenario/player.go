@@ -55,6 +55,8 @@ type player struct {
 	wrongNames       []string // failures that no alternative can make up for
 	brokenInvariants []*invariant
 
+	conditionsWithResult []*condition // those that have been true or false in some state
+
 	// broken is why the scenario cannot go on, if that was found inside the engine's work.
 	broken error
 
@@ -112,6 +114,7 @@ func (p *player) play() (result *Result, err error) {
 	}
 	if len(p.failures) == 0 {
 		p.checkUncoveredFailures()
+		p.checkConditionsHadResults()
 	}
 	if err := p.summarize(); err != nil {
 		return nil, err
