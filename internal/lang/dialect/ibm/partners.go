@@ -112,6 +112,7 @@ func (r *reader) connect(w *wiring, process *model.Process, link *model.PartnerL
 	case isWired:
 	case w.component != nil || offersSameRole:
 		to = partner{peer: "nothing", obstacle: "since no .component file gives it a wire"}
+		link.Absent = "a reference that has no wire"
 	default: // Outside a module, the port type is all that there is to go by.
 		return
 	}
