@@ -49,7 +49,7 @@ func fieldsToWrite(t reflect.Type) []int {
 	for i := range t.NumField() {
 		field := t.Field(i)
 		all = append(all, i)
-		if field.IsExported() && field.Tag.Get("cbor") != "-" {
+		if (field.IsExported() || field.Anonymous) && field.Tag.Get("cbor") != "-" {
 			stored = append(stored, i)
 		}
 	}

@@ -39,7 +39,7 @@ type Bound string
 const (
 	StatesBound Bound = "states"
 	TimeBound   Bound = "time"
-	LengthBound Bound = "length" // One run had more than longestRun choices.
+	LengthBound Bound = "length" // One run had more than longestRun choices, or an endless loop.
 )
 
 // Census is what All has seen.

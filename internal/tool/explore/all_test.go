@@ -69,6 +69,33 @@ func TestPruningLosesNothingThatPlainEnumerationFinds(t *testing.T) {
 	}
 }
 
+func TestAllFindsWhatNoFinalStateShows(t *testing.T) {
+	for name, message := range map[string]string{
+		"alternative":     "no alternative that held expects that",
+		"invariant":       `"The count is never 3" is broken`,
+		"invariant-calls": `"No call is open" is broken`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			file := "testdata/" + name + ".scenario.yaml"
+			_, pruned, found := tryAll(t, file, AllOptions{})
+			_, plain, foundPlainly := tryAll(t, file, AllOptions{unpruned: true, States: 4000})
+			if !pruned.Complete || !plain.Complete || len(found) != 1 || !strings.Contains(found[0].Message, message) {
+				t.Fatalf("%+v\nwithout pruning %+v\n%+v", pruned, plain, found)
+			}
+			if got, want := seen(pruned, found), seen(plain, foundPlainly); !slices.Equal(got, want) {
+				t.Errorf("got %q\nwant %q", got, want)
+			}
+		})
+	}
+}
+
+func TestAnEndlessLoopEndsTheSearch(t *testing.T) {
+	_, census, found := tryAll(t, "testdata/endless.scenario.yaml", AllOptions{})
+	if census.Bound != LengthBound || census.Runs != 1 || len(found) != 1 || !strings.Contains(found[0].Message, "endless loop") {
+		t.Errorf("%+v\n%+v", census, found)
+	}
+}
+
 func TestAllFindsThePlantedMistakesAndPassesTheirRepairs(t *testing.T) {
 	for folder, message := range map[string]string{
 		"no-final-receive": "expected 2", "lost-update": "count is 1, expected 2", "invoke-then-receive": "conflictingReceive",

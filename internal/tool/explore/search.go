@@ -3,6 +3,7 @@ package explore
 import (
 	"context"
 	"errors"
+	"fmt"
 	"runtime"
 	"slices"
 
@@ -27,6 +28,7 @@ const (
 var (
 	errKnownState = errors.New("the state is known")
 	errUndone     = errors.New("a transaction was undone")
+	errAstray     = errors.New("the scenario has gone another way with the same choices, so its orders cannot be counted; a process may depend on chance")
 )
 
 // branch is an order: that of its parent, and one more deviation. The usual order is nil.
@@ -59,7 +61,7 @@ type search struct {
 func (s *search) run(ctx context.Context) error {
 	s.known = map[fingerprint.Sum]bool{}
 	s.waiting = []*branch{nil}
-	for len(s.waiting) > 0 && s.Bound != StatesBound {
+	for len(s.waiting) > 0 && s.Bound == "" {
 		count := min(playsAtOnce, len(s.waiting))
 		probes, err := s.playAll(ctx, s.waiting[:count])
 		if err != nil {
@@ -86,15 +88,7 @@ func (s *search) playAll(ctx context.Context, branches []*branch) ([]*probe, err
 	for i, b := range branches {
 		p := &probe{search: s, branch: b, ahead: b.order(), own: map[fingerprint.Sum]bool{}}
 		probes[i] = p
-		group.Go(func() (err error) {
-			options := scenario.Options{Guide: p, Conflicts: s.mode, Faults: s.options.Faults, EveryTask: s.options.unpruned}
-			p.result, err = playInMemory(ctx, s.scenario, options)
-			if errors.Is(err, errKnownState) {
-				p.result = nil
-				return nil
-			}
-			return err
-		})
+		group.Go(func() error { return p.play(ctx) })
 	}
 	err := group.Wait()
 	if ctx.Err() != nil { // A play that is interrupted can fail in any way.
@@ -111,7 +105,8 @@ func (s *search) takeIn(p *probe) {
 		s.found.addExample(Finding{Order: order, Conflicts: s.mode}, p.result)
 		s.endings.add(order, s.mode, p.result)
 	}
-	if p.tooLong && s.Bound == "" {
+	isEndless := p.result != nil && p.result.Restless
+	if (p.tooLong || isEndless) && s.Bound == "" {
 		s.Bound = LengthBound
 	}
 	for _, f := range p.forks {
@@ -153,6 +148,24 @@ type probe struct {
 	result             *scenario.Result // It is nil if the play has come to a known state.
 }
 
+func (p *probe) play(ctx context.Context) error {
+	s := p.search
+	options := scenario.Options{Guide: p, Conflicts: s.mode, Faults: s.options.Faults, EveryTask: s.options.unpruned}
+	result, err := playInMemory(ctx, s.scenario, options)
+	switch {
+	case errors.Is(err, errKnownState):
+		return nil
+	case err != nil && p.branch != nil:
+		return fmt.Errorf("%w (with --order %s --conflicts %s)", err, p.branch.order(), s.mode)
+	case err != nil:
+		return err
+	case len(p.ahead) > 0:
+		return errAstray
+	}
+	p.result = result
+	return nil
+}
+
 func (p *probe) NoteUndone() { p.metUndone = true }
 
 func (p *probe) Choose(c scenario.Choice) (option int, err error) {
@@ -165,7 +178,7 @@ func (p *probe) Choose(c scenario.Choice) (option int, err error) {
 		option, p.ahead = p.ahead[0].Option, p.ahead[1:]
 	}
 	if option >= c.Options {
-		return 0, errors.New("the scenario has gone another way with the same choices, so its orders cannot be counted; a process may depend on chance")
+		return 0, errAstray
 	}
 	return option, nil
 }

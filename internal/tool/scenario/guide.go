@@ -145,7 +145,15 @@ func (p *player) describe(w *fingerprint.Writer) {
 	}
 	fingerprint.Set(w, p.failures, func(failure string) { w.Text(failure) })
 	fingerprint.Set(w, p.hazards, func(h Hazard) { w.Text(string(h.Kind), h.Message) })
+	fingerprint.Set(w, p.brokenInvariants, func(broken *invariant) { w.Text(broken.want.at.String()) })
+	p.met.describe(w)
 	p.mocks.describe(w, p.clock.Now())
+}
+
+// describe writes which alternatives have held, since that decides which failures and conflicts are excused at the end.
+func (m met) describe(w *fingerprint.Writer) {
+	fingerprint.Set(w, m.expectations, func(e *expectation) { w.Text(e.at.String()) })
+	fingerprint.Value(w, m.expected)
 }
 
 func (m *mocks) describe(w *fingerprint.Writer, now time.Time) {

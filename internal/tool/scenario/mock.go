@@ -159,6 +159,7 @@ func (p *player) answerCall(ctx context.Context, r *partner.Request, done func(m
 		}
 		call.due = call.rule.after.AddTo(p.clock.Now())
 		p.mocks.taken[r.IdempotencyKey] = call
+		p.checkInvariantsAtCall()
 	}
 	if call.rule.silent {
 		return
@@ -175,6 +176,16 @@ func (p *player) answerCall(ctx context.Context, r *partner.Request, done func(m
 		}
 	}
 	p.clock.Schedule(call.due, engine.Work{Do: func() { p.clock.Because(subject, answer) }, Subject: subject, While: ctx})
+}
+
+// checkInvariantsAtCall is needed because a call changes what an invariant can count, and no commit goes with it.
+func (p *player) checkInvariantsAtCall() {
+	if p.trace.ended {
+		return
+	}
+	if err := p.checkInvariants("during"); err != nil {
+		p.abort(err)
+	}
 }
 
 // ruleFor records a call and uses its rule. If there is none it fails the scenario.

@@ -53,6 +53,8 @@ type Result struct {
 	Trace string
 	// Failures are those of the first step that failed. Each begins with file:line:col.
 	Failures []string
+	// Restless means that one of the Failures is a process that never waits.
+	Restless bool
 	// Faults has the local name of each fault that was thrown, whether or not it was caught, and the first word of the
 	// cause of each incident.
 	Faults []string
@@ -101,6 +103,7 @@ func (s *Scenario) Play(ctx context.Context, o Options) (*Result, error) {
 		for _, failure := range result.Failures {
 			all.Failures = append(all.Failures, failure+" (conflicts: "+string(mode)+")")
 		}
+		all.Restless = all.Restless || result.Restless
 		all.Injected = slices.Concat(all.Injected, result.Injected)
 		all.Faults = slices.Concat(all.Faults, result.Faults)
 		all.Hazards = slices.Concat(all.Hazards, result.Hazards)

@@ -94,12 +94,14 @@ func (p *player) play() (result *Result, err error) {
 	if p.options.Survey {
 		playStep = p.surveyStep
 	}
+	restless := false
 	for _, s := range steps {
 		err := playStep(s)
 		if err == nil && len(p.failures) == 0 && p.options.RestartEverywhere {
 			err = p.playStep(&restart{})
 		}
-		if errors.Is(err, engine.ErrRestless) {
+		restless = errors.Is(err, engine.ErrRestless)
+		if restless {
 			p.fail(p.trace.step, "%v", err)
 			break
 		}
@@ -116,7 +118,7 @@ func (p *player) play() (result *Result, err error) {
 	if err := p.summarize(); err != nil {
 		return nil, err
 	}
-	result = &Result{Trace: p.trace.String(), Failures: p.failures, Faults: p.faults, Upgrade: p.upgrade, Survey: p.survey}
+	result = &Result{Trace: p.trace.String(), Failures: p.failures, Restless: restless, Faults: p.faults, Upgrade: p.upgrade, Survey: p.survey}
 	for i, failure := range result.Failures {
 		result.Failures[i] = Escape(p.trace.hideIDs(failure))
 	}
@@ -193,7 +195,7 @@ func (p *player) observe(instance api.Summary, events []api.Event) {
 	if err := p.ctx.Err(); err != nil {
 		p.abort(err)
 	} else if len(p.trace.lines) > maxTraceLines {
-		p.abort(p.trace.step.errorf("more than %d things happened; wait for a shorter time", maxTraceLines))
+		p.abort(p.trace.step.errorf("more than %d things happened; wait for a shorter time, or look for an endless loop", maxTraceLines))
 	}
 }
 
