@@ -30,7 +30,7 @@ var functions = map[string]definition{
 	"time-less-than":     {2, lessThan(xsdtime.Time)},
 	"dateTime-less-than": {2, lessThan(xsdtime.DateTime, xsdtime.Date)},
 	"doMarshal":          {1, marshal},
-	"doUnMarshal":        {1, unmarshal},
+	"doUnMarshal":        {1, function.ParseXML},
 	"getBPId":            {0, instanceID},
 	"getGUID":            {0, newGUID},
 	"format-number":      {2, formatNumber},
@@ -85,16 +85,6 @@ func marshal(c function.Context, args []xpath.Value) (xpath.Value, error) {
 	return xpath.String(c.Account.Print(nodes[0].Tree, func(n *xmltree.Node) string {
 		return string(xmltree.AppendXML([]byte(declaration), n))
 	})), nil
-}
-
-func unmarshal(c function.Context, args []xpath.Value) (xpath.Value, error) {
-	data := []byte(xmltree.TrimSpace(c.Text(args[0])))
-	c.Account.Allocate(len(data) + xmltree.NodeSize*xmltree.CountNodes(data))
-	root, err := xmltree.ParseCharset(data, "utf-8") // It is text already, whatever its declaration says.
-	if err != nil {
-		return nil, err
-	}
-	return xpath.NodeSet{{Tree: xmltree.Take(root)}}, nil
 }
 
 func instanceID(c function.Context, _ []xpath.Value) (xpath.Value, error) {

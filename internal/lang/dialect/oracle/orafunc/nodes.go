@@ -220,13 +220,3 @@ func printXML(c function.Context, args []xpath.Value) (xpath.Value, error) {
 	}
 	return xpath.String(c.Account.Join(texts, "")), nil
 }
-
-func parseXML(c function.Context, args []xpath.Value) (xpath.Value, error) {
-	data := []byte(xmltree.TrimSpace(c.Text(args[0])))
-	c.Account.Allocate(len(data) + xmltree.NodeSize*xmltree.CountNodes(data))
-	root, err := xmltree.ParseCharset(data, "utf-8") // It is text already, whatever its declaration says.
-	if err != nil {
-		return nil, err
-	}
-	return xpath.NodeSet{{Tree: xmltree.Take(root)}}, nil
-}

@@ -89,8 +89,8 @@ var oraext = library{
 	"create-delimited-string":              plain(2, 2, joinNodes),
 	"create-nodeset-from-delimited-string": plain(3, 3, splitToElements),
 	"get-content-as-string":                plain(1, 1, printXML),
-	"parseXML":                             plain(1, 1, parseXML),
-	"parseEscapedXML":                      plain(1, 1, parseXML),
+	"parseXML":                             plain(1, 1, function.ParseXML),
+	"parseEscapedXML":                      plain(1, 1, function.ParseXML),
 }
 
 var ora = library{
@@ -108,7 +108,7 @@ var ora = library{
 	"addChildNode":              plain(2, 2, withAdded(func(e *xmltree.Node) []*xmltree.Node { return []*xmltree.Node{e} })),
 	"mergeChildNodes":           plain(2, 2, withAdded(func(e *xmltree.Node) []*xmltree.Node { return slices.Collect(xmltree.Elements(e)) })),
 	"getContentAsString":        plain(1, 1, printXML),
-	"parseEscapedXML":           plain(1, 1, parseXML),
+	"parseEscapedXML":           plain(1, 1, function.ParseXML),
 	"addQuotes":                 inXPath2(1, `concat("'", $a, "'")`),
 	"integer":                   inXPath2(1, "number($a) idiv 1"),
 	"genEmptyElem":              plain(1, 2, emptyElements),
