@@ -83,7 +83,7 @@ func TestWhatHasNoEffectAndRulesOfTheStandardGiveNoFinding(t *testing.T) {
 	const xpath = `"http://www.w3.org/TR/1999/REC-xpath-19991116"`
 	body := `<partners><partner name="shop"><partnerLink name="partner"/></partner></partners>` +
 		`<faultHandlers><catchAll><scope><undo>never</undo><compensate scope="plain"/></scope></catchAll></faultHandlers>` +
-		between(`<scope name="plain"><variables><variable name="a.b" type="xsd:int"/></variables><set to="n">data('a.b')</set></scope>`+
+		between(`<scope name="plain"><variables><variable name="a.b" type="xsd:int"/></variables><sequence><assign><copy><from expression="1"/><to variable="a.b"/></copy></assign><set to="n">data('a.b')</set></sequence></scope>`+
 			strings.Repeat(`<scope name="twice"><empty/></scope>`, 2))
 	files := withAttributes(older.project(body), `abstractProcess="no" enableInstanceCompensation="no" queryLanguage=`+xpath+` expressionLanguage=`+xpath)
 	_, diagnostics := bpel.Compile(files, "p.bpel")

@@ -270,8 +270,10 @@ func TestWhatRunsAsInTheStandard(t *testing.T) {
 func TestOlderForms(t *testing.T) {
 	for _, r := range olderForms {
 		t.Run(r.name, func(t *testing.T) {
-			if _, diagnostics := bpel.Compile(older.project(r.body), "p.bpel"); len(diagnostics) > 0 {
-				t.Error(diagnostics)
+			_, diagnostics := bpel.Compile(older.project(r.body), "p.bpel")
+			foreseesTheFault := func(d bpel.Diagnostic) bool { return d.Code == "BR010" && r.inOlder == "fault: selectionFailure" }
+			if others := slices.DeleteFunc(diagnostics, foreseesTheFault); len(others) > 0 {
+				t.Error(others)
 			}
 			r.check(t, older, r.inOlder)
 		})
