@@ -94,11 +94,11 @@ func (o Options) engineConfig() engine.Config {
 	}
 }
 
-// calling leaves the way to call a URL to the engine's client.
-func (o Options) calling(remote partner.Func, baseURL string) addresses.Config {
+// calling returns what the options say of partners, which is the part that a reload replaces.
+func (o Options) calling() addresses.Config {
 	return addresses.Config{
 		Addresses: maps.Clone(o.Addresses), Partners: adaptAll(o.Partners, Partner.adapt), Calls: maps.Clone(o.Calls),
-		Hosts: slices.Clone(o.PartnerHosts), BaseURL: strings.TrimSuffix(baseURL, "/"), Remote: remote,
+		Hosts: slices.Clone(o.PartnerHosts),
 	}
 }
 

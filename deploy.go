@@ -8,7 +8,6 @@ import (
 
 	"github.com/bpelrun/bpelrun/bpel"
 	"github.com/bpelrun/bpelrun/internal/engine/catalog"
-	"github.com/bpelrun/bpelrun/internal/lang/outline"
 	"github.com/bpelrun/bpelrun/internal/lang/source"
 )
 
@@ -91,13 +90,7 @@ func publicProcess(v *catalog.Version) Process {
 			p.Operations = append(p.Operations, endpoint.Operation.Name)
 		}
 	}
-	for _, link := range v.Process.Links {
-		if link.PartnerRole == outline.SnippetRole {
-			p.Snippets = append(p.Snippets, link.Name)
-		} else if link.PartnerRole != nil && !slices.Contains(p.PartnerLinks, link.Name) {
-			p.PartnerLinks = append(p.PartnerLinks, link.Name)
-		}
-	}
+	p.PartnerLinks, p.Snippets = v.Process.Callees()
 	return p
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/http"
 	"path/filepath"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -70,10 +71,11 @@ func OpenStore(ctx context.Context, s store.Store, o Options) (*Engine, error) {
 	client := outbound.NewClient(outbound.Options{MaxAnswer: o.Limits.MessageBytes, Tracer: tracer, Protocol: rest.Or(soap.WriteCall)})
 	config := o.engineConfig()
 	config.Store = s
-	config.Calling = o.calling(client.Call, o.BaseURL)
+	config.Calling = o.calling()
+	config.Calling.Remote = client.Call
+	config.Calling.BaseURL = strings.TrimSuffix(o.BaseURL, "/")
 	config.Graph = graph
 	config.Webhooks = hooks
-	config.BaseURL = o.BaseURL
 	config.Paused = true // Nothing runs until the engine has opened in full.
 	core, err := engine.Open(ctx, config)
 	if err != nil {

@@ -33,7 +33,7 @@ func (e *Engine) Reload(o Options) error {
 	}
 	e.core.Webhooks.Replace(hooks)
 	e.accounts.Store(&accounts)
-	e.core.SetCalling(o.calling(e.client.Call, e.serverOptions.BaseURL))
+	e.core.SetCalling(o.calling())
 	e.client.Close() // Its connections and tokens were made with the old certificates and secrets.
 	return nil
 }

@@ -56,8 +56,9 @@ func (e *Engine) checkOptionNames() error {
 		for _, link := range partnerLinks(v) {
 			partners = append(partners, link.Name)
 			known[link.Name] = true
-			known[v.Process.Name.Local+"/"+link.Name] = true
-			known[outline.QualifiedName(v.Process.Name)+"/"+link.Name] = true
+			for _, process := range v.Names() {
+				known[process+"/"+link.Name] = true
+			}
 		}
 	}
 	var mistakes []error

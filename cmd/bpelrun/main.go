@@ -67,13 +67,12 @@ func newRootCommand() *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.AddGroup(&cobra.Group{ID: "author", Title: "For writing processes:"}, &cobra.Group{ID: "operate", Title: "For running them:"})
-	addToGroup(root, "author", newNewCommand(), newSamplesCommand(), newRunCommand(), newExploreCommand(), newCheckCommand(), newGraphCommand(), newImportCommand())
+	addToGroup(root, "author", newNewCommand(), newSamplesCommand(), newRunCommand(), newExploreCommand(), newCheckCommand(), newGraphCommand(), newImportCommand(), newSchemaCommand())
 	addToGroup(root, "operate",
 		newServeCommand(), newDeployCommand(), newPostCommand(), newSignalCommand(), newProcessesCommand(), newInstancesCommand(), newIncidentsCommand(),
 		newMessagesCommand(), newTasksCommand(), newTimersCommand(), newExportCommand(), newBackupCommand(), newRestoreCommand(), newCompactCommand(), newMigrateCommand(),
+		newWebhooksCommand(),
 	)
-	addToGroup(root, "operate", newWebhooksCommand())
-	addToGroup(root, "author", newSchemaCommand())
 	root.AddCommand(newVersionCommand())
 	return root
 }

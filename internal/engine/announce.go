@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/bpelrun/bpelrun/correlation"
 	"github.com/bpelrun/bpelrun/internal/engine/catalog"
@@ -93,14 +92,14 @@ func (e *Engine) completeEvent(event *webhooks.Event, v *catalog.Version, instan
 	event.Process = v.DisplayName()
 	event.Version = head.Version
 	event.Search = head.SearchValues
-	if e.config.BaseURL == "" {
+	if e.config.Calling.BaseURL == "" {
 		return
 	}
 	page := "instances/" + event.Instance
 	if event.Task != nil && event.Type != webhooks.TaskEnded && event.Type != webhooks.NotificationDismissed {
 		page = "tasks/" + event.Task.ID
 	}
-	event.Link = strings.TrimSuffix(e.config.BaseURL, "/") + "/console/#/" + page
+	event.Link = e.config.Calling.BaseURL + "/console/#/" + page
 }
 
 // eventsOf returns events that have only their type, and what is special to that.

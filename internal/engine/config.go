@@ -38,9 +38,8 @@ type Config struct {
 	// Calling says where partners are, and how they are called.
 	Calling addresses.Config
 
-	// Webhooks are told of tasks, incidents and the ends of instances. Their events link to the console at BaseURL, if that is set.
+	// Webhooks are told of tasks, incidents and the ends of instances. Their events link to the console at Calling.BaseURL, if that is set.
 	Webhooks []webhooks.Hook
-	BaseURL  string
 
 	// Snippets, Functions and Graph are the code and the data that processes can use inside a step.
 	Snippets  map[string]host.Snippet

@@ -138,7 +138,7 @@ func (e *Engine) openParts(ctx context.Context) (err error) {
 		Shared:    e.cluster.node() != noNode,
 		Announce:  func(b *store.Batch) { e.cluster.addNote(b, catalogNote) },
 	})
-	e.addresses.Replace(&addresses.Book{Config: config.Calling, Catalog: e.Catalog})
+	e.SetCalling(config.Calling)
 	e.Loader = instances.Loader{Records: e.Records, Catalog: e.Catalog, Memory: e.Memory}
 	e.Retention = retention.Sweeper{Policy: config.Retention, Records: e.Records, Loader: e.Loader, Runtime: e}
 	e.Webhooks = webhooks.New(webhooks.Config{Records: e.Records, Metrics: config.Metrics, Node: e.cluster.node(), Alive: e.cluster.alive})
@@ -146,11 +146,11 @@ func (e *Engine) openParts(ctx context.Context) (err error) {
 	return e.Catalog.Refresh(ctx)
 }
 
-// SetCalling replaces Config.Calling, from the next attempt of each call on. Remote and Unbound stay as they are, so that an
-// engine with mock partners never comes to call real ones.
+// SetCalling replaces Config.Calling, from the next attempt of each call on. BaseURL, Remote and Unbound stay as they are, so
+// an engine with mock partners never comes to call real ones.
 func (e *Engine) SetCalling(calling addresses.Config) {
-	old := e.addresses.Book()
-	calling.Remote, calling.Unbound = old.Remote, old.Unbound
+	atOpening := e.config.Calling
+	calling.BaseURL, calling.Remote, calling.Unbound = atOpening.BaseURL, atOpening.Remote, atOpening.Unbound
 	e.addresses.Replace(&addresses.Book{Config: calling, Catalog: e.Catalog})
 }
 

@@ -10,10 +10,7 @@ import (
 
 // Notify sends a notification from a frame.
 func (in *Instance) Notify(f *Frame, t *Task) {
-	t.Process = in.Process
-	t.Version = in.Version
-	t.Node = f.Node
-	t.Created = At(in.Now)
+	in.stampTask(t, f)
 	key := TaskKey(in.ID, FrameID(in.UniqueNumber()))
 	in.changes.notifications = append(in.changes.notifications, store.Write{Table: Notifications, Key: key, Value: codec.Encode(t)})
 	in.Record(f, Notified, t.Name+" to "+t.PotentialOwners().String())

@@ -82,13 +82,18 @@ func SplitTaskKey(key string) (ident.ID, FrameID) {
 
 // OpenTask makes a frame wait for a person.
 func (in *Instance) OpenTask(f *Frame, t *Task) {
+	in.stampTask(t, f)
+	f.Task = t
+	in.noteTask(f, TaskOpened, "")
+	in.Record(f, TaskOpened, t.Owner)
+}
+
+// stampTask writes into a new task where and when it was made.
+func (in *Instance) stampTask(t *Task, f *Frame) {
 	t.Process = in.Process
 	t.Version = in.Version
 	t.Node = f.Node
 	t.Created = At(in.Now)
-	f.Task = t
-	in.noteTask(f, TaskOpened, "")
-	in.Record(f, TaskOpened, t.Owner)
 }
 
 // AssignTask gives a frame's task to an owner, or back to its groups if owner is empty.

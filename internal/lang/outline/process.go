@@ -117,6 +117,18 @@ const (
 	RunnableCode
 )
 
+// Callees returns the names of the links on which the process calls a partner, each once, and those of its snippets.
+func (p *Process) Callees() (partnerLinks, snippets []string) {
+	for _, link := range p.Links {
+		if link.PartnerRole == SnippetRole {
+			snippets = append(snippets, link.Name)
+		} else if link.PartnerRole != nil && !slices.Contains(partnerLinks, link.Name) {
+			partnerLinks = append(partnerLinks, link.Name)
+		}
+	}
+	return partnerLinks, snippets
+}
+
 // FaultShape returns the shape of a fault's data.
 func (p *Process) FaultShape(f *message.Fault) payload.Shape {
 	if p.WSDL == nil {

@@ -89,13 +89,7 @@ func processesIn(paths []string, dialect string) (processes []bpelrun.Process, o
 				continue
 			}
 			p := bpelrun.Process{Name: unit.Process.Name.Local, Namespace: unit.Process.Name.Space}
-			for _, link := range unit.Process.Links {
-				if link.PartnerRole == outline.SnippetRole {
-					p.Snippets = append(p.Snippets, link.Name)
-				} else if link.PartnerRole != nil {
-					p.PartnerLinks = append(p.PartnerLinks, link.Name)
-				}
-			}
+			p.PartnerLinks, p.Snippets = unit.Process.Callees()
 			processes = append(processes, p)
 			outlines = append(outlines, unit.Process.Process)
 		}

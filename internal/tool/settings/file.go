@@ -78,26 +78,19 @@ func readFlag(f *pflag.Flag, n node) error {
 }
 
 func (l *Loader) readToken(n node) error {
-	var (
-		t   bpelrun.Token
-		get secret
-	)
+	var t bpelrun.Token
 	n.key = "a token"
 	err := n.fields(readers{
 		"name":   into(&t.Name, node.text),
-		"secret": into(&get, node.secret),
+		"secret": into(&t.Secret, node.secretValue),
 		"roles":  appending(&t.Roles, oneOf(access.Roles()...)),
-		"groups": appending(&t.Groups, func(group string) (string, error) { return group, nil }),
+		"groups": appending(&t.Groups, asWritten),
 	})
 	switch {
 	case err != nil:
 		return err
-	case t.Name == "" || get == nil || len(t.Roles) == 0:
+	case t.Name == "" || t.Secret == "" || len(t.Roles) == 0:
 		return n.errorf("needs a name, a secret and roles")
-	}
-	t.Secret, err = get()
-	if err != nil {
-		return err
 	}
 	// The engine checks this too, but only here can the error name a line.
 	if len(t.Secret) < access.MinSecret {

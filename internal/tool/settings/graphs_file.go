@@ -144,7 +144,7 @@ func (g *Graphs) readCalendar(n node) error {
 				return err
 			})
 		},
-		"holidays": appending(&c.Holidays, func(day string) (string, error) { return day, nil }),
+		"holidays": appending(&c.Holidays, asWritten),
 	})
 	if err != nil {
 		return err

@@ -16,7 +16,6 @@ const OIDCKey = "oidc"
 func (l *Loader) readOIDC(n node) error {
 	o := access.OIDC{Session: 8 * time.Hour, NameClaim: "sub", RolesClaim: "roles", GroupsClaim: "groups"}
 	role := oneOf(access.Roles()...)
-	asWritten := func(text string) (string, error) { return text, nil }
 	err := n.fields(readers{
 		"issuer":         into(&o.Issuer, node.issuer),
 		"client-id":      into(&o.ClientID, node.text),
@@ -86,13 +85,4 @@ func (n node) issuer() (string, error) {
 		return n.Value, nil
 	}
 	return "", n.errorf("must begin with https://, unless it is on this machine")
-}
-
-// secretValue reads a reference, and returns what it stands for now.
-func (n node) secretValue() (string, error) {
-	get, err := n.secret()
-	if err != nil {
-		return "", err
-	}
-	return get()
 }

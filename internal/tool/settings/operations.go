@@ -71,10 +71,9 @@ func (o *Operations) reader(partner string, calls *bpelrun.Calls) func(node) err
 }
 
 func readOperation(n node, note func(key string, line int)) (o bpelrun.HTTPOperation, err error) {
-	asItIs := func(name string) (string, error) { return name, nil }
 	err = n.fields(readers{
 		"method": into(&o.Method, node.text), "path": into(&o.Path, node.text),
-		"query": appending(&o.Query, asItIs), "headers": appending(&o.Headers, asItIs),
+		"query": appending(&o.Query, asWritten), "headers": appending(&o.Headers, asWritten),
 		"body": into(&o.Body, node.text), "content-type": into(&o.ContentType, node.text),
 		"faults": func(n node) error {
 			o.Faults = map[string]string{}

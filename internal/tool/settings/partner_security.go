@@ -33,7 +33,7 @@ func (n node) oauth2() (*bpelrun.OAuth2, error) {
 		"token-url":     scalar(parsed(&o.TokenURL, parseTokenURL).Set),
 		"client-id":     into(&o.ClientID, node.currentText),
 		"client-secret": into(&clientSecret, node.secret),
-		"scopes":        appending(&o.Scopes, func(scope string) (string, error) { return scope, nil }),
+		"scopes":        appending(&o.Scopes, asWritten),
 		"audience":      into(&o.Audience, node.text),
 	})
 	if err == nil && (o.TokenURL == "" || o.ClientID == "") {

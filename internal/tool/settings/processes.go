@@ -17,7 +17,7 @@ func (l *Loader) readProcess(name, n node) error {
 	}
 	err := n.fields(readers{
 		"search":             func(n node) error { return n.eachKey(readSearch) },
-		"refuse-unknown-key": appending(&process.RefuseUnknownKey, func(operation string) (string, error) { return operation, nil }),
+		"refuse-unknown-key": appending(&process.RefuseUnknownKey, asWritten),
 	})
 	l.settings.Options.Processes[name.key] = process
 	return err

@@ -70,6 +70,15 @@ func (n node) secret() (secret, error) {
 	return get, nil
 }
 
+// secretValue reads a reference, and returns what it stands for now.
+func (n node) secretValue() (string, error) {
+	get, err := n.secret()
+	if err != nil {
+		return "", err
+	}
+	return get()
+}
+
 // textOrSecret reads what may be written out, or be a reference.
 func (n node) textOrSecret() (secret, error) {
 	if n.reference() != nil {

@@ -96,6 +96,9 @@ func oneOf[T ~string](choices ...T) func(string) (T, error) {
 	}
 }
 
+// asWritten takes any text.
+func asWritten(text string) (string, error) { return text, nil }
+
 func parseListen(text string) (string, error) {
 	if _, _, err := net.SplitHostPort(text); err != nil {
 		return "", errors.New("must be HOST:PORT, such as " + DefaultListen)

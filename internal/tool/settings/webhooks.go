@@ -23,7 +23,7 @@ func (l *Loader) readWebhook(n node) error {
 		"url":       into(&getAddress, node.textOrSecret),
 		"secret":    into(&w.Secrets, node.webhookSecrets),
 		"events":    appending(&w.Events, oneOf(webhooks.Types...)),
-		"processes": appending(&w.Processes, func(name string) (string, error) { return name, nil }),
+		"processes": appending(&w.Processes, asWritten),
 		"keep":      scalar(parsed(&w.Keep, orForever(ParseDuration)).Set),
 		"ca":        into(&w.CA, node.authorities),
 		"bearer":    h.readBearer,
@@ -60,11 +60,7 @@ func (l *Loader) readWebhook(n node) error {
 // webhookSecrets reads one reference, or a list of them.
 func (n node) webhookSecrets() (values []string, err error) {
 	err = n.eachItem(func(item node) error {
-		get, err := item.secret()
-		if err != nil {
-			return err
-		}
-		value, err := get()
+		value, err := item.secretValue()
 		values = append(values, value)
 		return err
 	})

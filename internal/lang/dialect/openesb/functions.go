@@ -2,7 +2,6 @@ package openesb
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"maps"
@@ -31,7 +30,7 @@ var functions = map[string]definition{
 	"dateTime-less-than": {2, lessThan(xsdtime.DateTime, xsdtime.Date)},
 	"doMarshal":          {1, marshal},
 	"doUnMarshal":        {1, function.ParseXML},
-	"getBPId":            {0, instanceID},
+	"getBPId":            {0, function.InstanceID},
 	"getGUID":            {0, newGUID},
 	"format-number":      {2, formatNumber},
 }
@@ -87,17 +86,13 @@ func marshal(c function.Context, args []xpath.Value) (xpath.Value, error) {
 	})), nil
 }
 
-func instanceID(c function.Context, _ []xpath.Value) (xpath.Value, error) {
-	return xpath.String(c.Instance), nil
-}
-
-// newGUID returns a UUID of version 8. It is made of the instance's id and a count, so a step that runs again gets the same.
+// newGUID returns a UUID of version 8.
 func newGUID(c function.Context, _ []xpath.Value) (xpath.Value, error) {
-	if c.Numbers == nil {
-		return nil, errors.New("a search cannot call it")
+	id, err := c.UniqueBytes()
+	if err != nil {
+		return nil, err
 	}
 	const version, variant = 0x80, 0x80
-	id := sha256.Sum256(fmt.Appendf(nil, "%s %d", c.Instance, c.Numbers.UniqueNumber()))
 	id[6] = id[6]&0x0f | version
 	id[8] = id[8]&0x3f | variant
 	return xpath.String(fmt.Sprintf("%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:16])), nil

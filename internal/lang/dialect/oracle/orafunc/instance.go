@@ -1,11 +1,8 @@
 package orafunc
 
 import (
-	"crypto/sha256"
 	"encoding/hex"
 	"encoding/xml"
-	"errors"
-	"fmt"
 
 	"github.com/bpelrun/bpelrun/internal/lang/function"
 	"github.com/bpelrun/bpelrun/internal/xml/xmltree"
@@ -15,17 +12,13 @@ import (
 // ExtensionNamespace is that of Oracle's extensions to BPEL. The properties that name the composite and the component are in it.
 const ExtensionNamespace = "http://schemas.oracle.com/bpel/extension"
 
-func instanceID(c function.Context, _ []xpath.Value) (xpath.Value, error) {
-	return xpath.String(c.Instance), nil
-}
-
-// newGUID returns 32 hexadecimal digits. They are made of the instance's id and a count, so a step that runs again gets the same.
+// newGUID returns 32 hexadecimal digits.
 func newGUID(c function.Context, _ []xpath.Value) (xpath.Value, error) {
-	if c.Numbers == nil {
-		return nil, errors.New("a search cannot call it")
+	id, err := c.UniqueBytes()
+	if err != nil {
+		return nil, err
 	}
-	sum := sha256.Sum256(fmt.Appendf(nil, "%s %d", c.Instance, c.Numbers.UniqueNumber()))
-	return xpath.String(hex.EncodeToString(sum[:16])), nil
+	return xpath.String(hex.EncodeToString(id)), nil
 }
 
 // preference gives "" for one that is not set.

@@ -128,16 +128,21 @@ func extreme(pick func(a, b float64) float64) function.Function {
 }
 
 func joinNodes(c function.Context, args []xpath.Value) (xpath.Value, error) {
-	nodes, isNodes := args[0].(xpath.NodeSet)
+	return joinEach(c, args[0], args[1], func(n xpath.Node) string { return xpath.TextOf(n, c.Account) }), nil
+}
+
+// joinEach joins a text for each node of a value. A value that is no nodes gives its own text.
+func joinEach(c function.Context, value, separator xpath.Value, textOf func(xpath.Node) string) xpath.String {
+	nodes, isNodes := value.(xpath.NodeSet)
 	if !isNodes {
-		return xpath.String(c.Text(args[0])), nil
+		return xpath.String(c.Text(value))
 	}
 	c.Account.Hold(cost.StringSize * len(nodes))
 	texts := make([]string, len(nodes))
 	for i, n := range nodes {
-		texts[i] = xpath.TextOf(n, c.Account)
+		texts[i] = textOf(n)
 	}
-	return xpath.String(c.Account.Join(texts, c.Text(args[1]))), nil
+	return xpath.String(c.Account.Join(texts, c.Text(separator)))
 }
 
 // elementList makes elements of one name. They have a common parent, which gives them an order.
@@ -205,18 +210,10 @@ func emptyElements(c function.Context, args []xpath.Value) (xpath.Value, error) 
 
 // printXML gives the XML of elements, and the text of anything else.
 func printXML(c function.Context, args []xpath.Value) (xpath.Value, error) {
-	nodes, isNodes := args[0].(xpath.NodeSet)
-	if !isNodes {
-		return xpath.String(c.Text(args[0])), nil
-	}
-	c.Account.Hold(cost.StringSize * len(nodes))
-	texts := make([]string, len(nodes))
-	for i, n := range nodes {
-		if element, err := elementOf(nodes[i : i+1]); err == nil {
-			texts[i] = c.Account.Print(element, xmltree.String)
-		} else {
-			texts[i] = xpath.TextOf(n, c.Account)
+	return joinEach(c, args[0], xpath.String(""), func(n xpath.Node) string {
+		if element, err := elementOf(xpath.NodeSet{n}); err == nil {
+			return c.Account.Print(element, xmltree.String)
 		}
-	}
-	return xpath.String(c.Account.Join(texts, "")), nil
+		return xpath.TextOf(n, c.Account)
+	}), nil
 }
