@@ -33,6 +33,8 @@ type browser struct {
 	t   *testing.T
 	ctx context.Context
 	url string
+	// isOnPostgres makes serve use PostgreSQL in place of bbolt.
+	isOnPostgres bool
 }
 
 // newBrowser starts Chromium. The test fails if the page logs anything, as it does for an exception or a breach of its
@@ -43,6 +45,19 @@ func newBrowser(t *testing.T, expected ...int) *browser {
 		t.Skip("needs a browser")
 	}
 	t.Parallel()
+	return launch(t, expected)
+}
+
+// colleague starts a browser for a second user of the same server. It closes before the server does.
+func (b *browser) colleague(expected ...int) *browser {
+	b.t.Helper()
+	other := launch(b.t, expected)
+	other.url = b.url
+	return other
+}
+
+func launch(t *testing.T, expected []int) *browser {
+	t.Helper()
 	// chromedp adds --no-sandbox by itself, and only for root.
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(sharedtest.Program(t, "chromium")),
 		chromedp.DisableGPU, chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),

@@ -6,11 +6,14 @@ import (
 	"net/http/httptest"
 	"strings"
 	"sync/atomic"
+	"testing"
 	"time"
 
 	"github.com/chromedp/chromedp"
 
 	"github.com/bpelrun/bpelrun"
+	"github.com/bpelrun/bpelrun/internal/test/pgtest"
+	"github.com/bpelrun/bpelrun/store/postgres"
 )
 
 const samples = "../../../samples/"
@@ -24,7 +27,7 @@ type review struct {
 // serve runs an engine for the browser. It is below a prefix, as it would be in an embedding program.
 func (b *browser) serve(o bpelrun.Options, paths ...string) *bpelrun.Engine {
 	b.t.Helper()
-	e, err := bpelrun.Open(b.t.Context(), b.t.TempDir(), o)
+	e, err := b.openEngine(o)
 	b.must(err)
 	server := httptest.NewServer(http.StripPrefix("/bpel", e.Handler()))
 	b.t.Cleanup(func() {
@@ -38,6 +41,30 @@ func (b *browser) serve(o bpelrun.Options, paths ...string) *bpelrun.Engine {
 		b.must(err)
 	}
 	return e
+}
+
+func (b *browser) openEngine(o bpelrun.Options) (*bpelrun.Engine, error) {
+	ctx := b.t.Context()
+	if !b.isOnPostgres {
+		return bpelrun.Open(ctx, b.t.TempDir(), o)
+	}
+	shared, err := postgres.Open(ctx, pgtest.URL(b.t))
+	if err != nil {
+		return nil, err
+	}
+	return bpelrun.OpenStore(ctx, shared, o)
+}
+
+// onBothStores runs a test with a browser whose server is on bbolt, and with one whose server is on PostgreSQL.
+func onBothStores(t *testing.T, test func(*browser), expected ...int) {
+	t.Parallel()
+	for _, name := range []string{"bbolt", "PostgreSQL"} {
+		t.Run(name, func(t *testing.T) {
+			b := newBrowser(t, expected...)
+			b.isOnPostgres = name == "PostgreSQL"
+			test(b)
+		})
+	}
 }
 
 // send returns the instance that got the message.
