@@ -61,7 +61,7 @@
     const dialog = this.top();
     const observer = new MutationObserver(() => {
       const value = dialog.querySelector("progress")?.value;
-      if (value !== undefined && value !== progressSeen.at(-1)) progressSeen.push(value);
+      if (value !== undefined && value !== window.progressSeen.at(-1)) window.progressSeen.push(value);
     });
     observer.observe(dialog, { subtree: true, childList: true, attributes: true });
     return observer;
