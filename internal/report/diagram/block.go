@@ -8,11 +8,11 @@ import (
 )
 
 const (
-	cardWidth, cardHeight = 184, 36
-	textInset             = 32 // past the glyph
-	step                  = 16 // the length of an arrow in a sequence
-	gap                   = 14 // between blocks side by side
-	padding               = 10 // within a frame
+	cardWidth, cardHeight = 184, 36 // A card with more than two lines is higher.
+	textInset             = 32      // past the glyph
+	step                  = 16      // the length of an arrow in a sequence
+	gap                   = 14      // between blocks side by side
+	padding               = 10      // within a frame
 )
 
 // block is a figure that control enters at the top and leaves at the bottom, both on its axis.
@@ -38,30 +38,22 @@ func (b block) outline(c caption, box svg.Rect) {
 	b.Marks = append([]svg.Mark{box}, b.Marks...)
 }
 
-// label writes a caption into a space as high as a card.
+// label writes a caption at the top of the block. It takes the height that the caption has at that width.
 func (b block) label(c caption, x, width int) {
 	b.Draw(cmp.Or(c.sign, glyphs[c.kind]).at(image.Pt(x+9, 10)))
-	x = x + textInset
-	width = width - textInset - 6
-	first, second := c.lines()
-	baseline := 22
-	if second != "" {
-		baseline = 16
-		b.Draw(svg.Text{Font: detailFont, At: image.Pt(x, 29), Text: detailFont.Cut(second, width)})
-	}
-	b.Draw(svg.Text{Font: nameFont, At: image.Pt(x, baseline), Text: nameFont.Cut(first, width)})
+	c.wrap(width).write(b.Figure, image.Rect(x+textInset, 0, x+width, c.height(width)), flushLeft)
 }
 
 // headed puts a card for a caption above the rest of a node, which may be empty.
 func headed(c caption, radius int, rest block) block {
 	b := newBlock(max(rest.axis, cardWidth/2))
-	left := b.axis - cardWidth/2
-	b.Size = image.Pt(left+cardWidth, cardHeight)
+	left, height := b.axis-cardWidth/2, c.height(cardWidth)
+	b.Size = image.Pt(left+cardWidth, height)
 	b.stops = rest.stops
 	b.loose = rest.loose
-	b.Put(rest.Figure, b.axis-rest.axis, cardHeight)
+	b.Put(rest.Figure, b.axis-rest.axis, height)
 	b.label(c, left, cardWidth)
-	b.outline(c, svg.Rect{Paint: cardPaint, Bounds: image.Rect(left, 0, left+cardWidth, cardHeight), Radius: radius})
+	b.outline(c, svg.Rect{Paint: cardPaint, Bounds: image.Rect(left, 0, left+cardWidth, height), Radius: radius})
 	return b
 }
 
@@ -70,11 +62,10 @@ func card(c caption) block { return headed(c, 6, newBlock(0)) }
 // framed puts content into a labelled container.
 func framed(c caption, paint svg.Paint, content block) block {
 	const widestLabel = 300
-	first, second := c.lines()
-	width := max(content.Size.X+2*padding, min(widestLabel, textInset+padding+max(nameFont.Width(first), detailFont.Width(second))))
+	width := max(content.Size.X+2*padding, min(widestLabel, c.width()))
 	left := (width - content.Size.X) / 2
 	b := newBlock(left + content.axis)
-	b.Put(content.Figure, left, cardHeight+2)
+	b.Put(content.Figure, left, c.height(width)+2)
 	b.Size = image.Pt(width, b.Size.Y+padding)
 	if content.loose {
 		b.line(false, image.Pt(b.axis, b.Size.Y-padding), image.Pt(b.axis, b.Size.Y))
@@ -124,13 +115,13 @@ func dot() block {
 
 // note is a condition that interrupts a line.
 func note(text string) block {
-	shown := conditionFont.Cut(text, cardWidth)
-	b := newBlock(conditionFont.Width(shown) / 2)
-	b.Size = image.Pt(2*b.axis, 17)
+	shown := wrapped(conditionFont, text, cardWidth)
+	b := newBlock((shown.size().X + 1) / 2)
+	b.Size = image.Pt(2*b.axis, max(lineHeight, shown.size().Y)+4)
 	b.Class = "note"
 	b.Title = words(text)
 	b.plain = true
-	b.Draw(svg.Text{Font: conditionFont, At: image.Pt(b.axis, 12), Centred: true, Text: shown})
+	shown.write(b.Figure, image.Rectangle{Max: b.Size}, centred)
 	return b
 }
 

@@ -26,6 +26,23 @@ func (c caption) lines() (first, second string) {
 	return c.name, words(c.kind, c.detail)
 }
 
+// width is that of a card on which neither line is wrapped.
+func (c caption) width() int {
+	first, second := c.lines()
+	return textInset + padding + max(nameFont.Width(first), detailFont.Width(second))
+}
+
+// wrap returns the text for a card of a width.
+func (c caption) wrap(width int) lines {
+	const rightMargin = 6
+	first, second := c.lines()
+	room := width - textInset - rightMargin
+	return append(wrapped(nameFont, first, room), wrapped(detailFont, second, room)...)
+}
+
+// height is that of a card of a width.
+func (c caption) height(width int) int { return max(cardHeight, c.wrap(width).size().Y+padding) }
+
 func (c caption) title() string {
 	title := words(c.kind, c.name)
 	if c.detail != "" {

@@ -8,19 +8,26 @@ import (
 	"github.com/bpelrun/bpelrun/internal/report/diagram/svg"
 )
 
-// connector is a transition or a message flow on a sheet, whose label has no place yet.
+// connector is a transition or a message flow on a sheet.
 type connector struct {
-	figure *svg.Figure
-	points []image.Point
-	label  lines
+	figure   *svg.Figure
+	segments []segment
+	label    arrowLabel
+}
+
+func (c *connector) length() (total int) {
+	for _, part := range c.segments {
+		total += svg.Distance(part.from, part.to)
+	}
+	return total
 }
 
 // connect draws first the lines whose bends the file gives, so that the others can avoid them.
-func (s *sheet) connect() (all []connector) {
-	add := func(c connector) {
-		all = append(all, c)
-		s.body.Put(c.figure, 0, 0)
-		for _, p := range c.points {
+func (s *sheet) connect() {
+	add := func(f *svg.Figure, points []image.Point, label arrowLabel) {
+		s.connectors = append(s.connectors, &connector{f, segmentsOf(points), label})
+		s.body.Put(f, 0, 0)
+		for _, p := range points {
 			s.extent = s.extent.Union(stretch(p, p).Inset(-3))
 		}
 	}
@@ -28,24 +35,24 @@ func (s *sheet) connect() (all []connector) {
 		for _, n := range s.nodes {
 			for _, t := range n.Out {
 				if _, here := s.boxes[t.To]; here && given == (len(t.Route) > 0) {
-					points := s.way(graph.Terminal{Node: n}, graph.Terminal{Node: t.To}, t.Route)
-					add(connector{arrow(t, points), points, transitionLabel(t)})
+					points := s.way(graph.Terminal{Node: n}, graph.Terminal{Node: t.To}, t.Route, labelOf(t))
+					add(arrow(t, points), points, labelOf(t))
 				}
 			}
 		}
 	}
 	for _, m := range s.Messages {
 		if from, to := s.shown(m.From), s.shown(m.To); !s.area(from).Empty() && !s.area(to).Empty() {
-			points := s.way(from, to, m.Route)
+			label := arrowLabel{name: m.Name}
+			points := s.way(from, to, m.Route, label)
 			f := &svg.Figure{Class: "message", Title: words("message", m.Name)}
 			f.Draw(svg.Line{Paint: svg.Paint{Class: "line", Stroke: blue, Dashed: true}, Points: points, Arrow: true})
 			for _, start := range points[:min(1, len(points))] {
 				f.Draw(svg.Rect{Paint: svg.Paint{Class: "line", Fill: cardPaint.Fill, Stroke: blue}, Bounds: around(start, image.Pt(8, 8)), Radius: 4})
 			}
-			add(connector{f, points, wrapped(conditionFont, m.Name, labelWidth, 2)})
+			add(f, points, label)
 		}
 	}
-	return all
 }
 
 // shown puts its pool in the place of a node that is not drawn.
@@ -63,13 +70,15 @@ func (s *sheet) area(t graph.Terminal) image.Rectangle {
 	return s.boxes[t.Node]
 }
 
-func (s *sheet) way(from, to graph.Terminal, route []graph.Point) []image.Point {
-	if len(route) > 0 && from.Node != nil && to.Node != nil {
+func (s *sheet) way(from, to graph.Terminal, route []graph.Point, label arrowLabel) []image.Point {
+	if len(route) > 0 && !s.spacing.reroutes && from.Node != nil && to.Node != nil {
 		if points := s.follow(from.Node, to.Node, route); points != nil {
 			return points
 		}
 	}
-	return s.router.route(s.ports(from, to, 1), s.ports(to, from, -1))
+	// A label beside a stretch that several arrows share could be that of any of them.
+	mayShare := !label.isShown()
+	return s.router.route(s.ports(from, to, 1), s.ports(to, from, -1), mayShare)
 }
 
 // follow returns nil if the bends do not fit. Where nodes are counted from their lanes, bends are still counted on the
@@ -77,7 +86,7 @@ func (s *sheet) way(from, to graph.Terminal, route []graph.Point) []image.Point 
 func (s *sheet) follow(from, to *graph.Node, route []graph.Point) []image.Point {
 	var bends []image.Point
 	for _, p := range route {
-		bends = append(bends, image.Pt(number(p.X), number(p.Y)))
+		bends = append(bends, s.spacing.point(image.Pt(number(p.X), number(p.Y))))
 	}
 	points := slices.Concat(s.lead(from, bends[0]), bends, s.lead(to, bends[len(bends)-1]))
 	if s.Origin != graph.CornerOnPage && (len(points) < len(bends)+2 || !s.tidy(points)) {
@@ -140,53 +149,4 @@ func (s *sheet) ports(t, other graph.Terminal, forward int) (ports []port) {
 		}
 	}
 	return ports
-}
-
-// writeLabel tries both sides of each stretch of a line, the longest first. It keeps to those that the line has to
-// itself, since elsewhere the label could be taken for another's.
-func (s *sheet) writeLabel(c connector, all []connector) {
-	if len(c.label) == 0 {
-		return
-	}
-	var stretches [][2]image.Point
-	for i := 1; i < len(c.points); i++ {
-		if last := len(stretches) - 1; last >= 0 && (stretches[last][0].X == c.points[i].X || stretches[last][0].Y == c.points[i].Y) {
-			stretches[last][1] = c.points[i]
-		} else {
-			stretches = append(stretches, [2]image.Point{c.points[i-1], c.points[i]})
-		}
-	}
-	slices.SortStableFunc(stretches, func(a, b [2]image.Point) int { return svg.Distance(b[0], b[1]) - svg.Distance(a[0], a[1]) })
-	var centres, doubtful []image.Point
-	half := c.label.size().Div(2)
-	for _, off := range []int{4, 20, 36} {
-		for _, ends := range stretches {
-			way := ends[1].Sub(ends[0])
-			aside := image.Pt(half.X+off, 0)
-			if way.X*way.X > way.Y*way.Y {
-				aside = image.Pt(0, -half.Y-off)
-			}
-			for _, eighths := range []int{4, 2, 6, 7} {
-				on := ends[0].Add(way.Mul(eighths).Div(8))
-				if slices.ContainsFunc(all, func(other connector) bool { return other.figure != c.figure && other.passes(on) }) {
-					doubtful = append(doubtful, on.Add(aside), on.Sub(aside))
-				} else {
-					centres = append(centres, on.Add(aside), on.Sub(aside))
-				}
-			}
-		}
-	}
-	if centres == nil {
-		centres = doubtful
-	}
-	s.write(c.figure, c.label, centres)
-}
-
-func (c connector) passes(p image.Point) bool {
-	for i := 1; i < len(c.points); i++ {
-		if p.In(stretch(c.points[i-1], c.points[i]).Inset(-4)) {
-			return true
-		}
-	}
-	return false
 }

@@ -2,7 +2,7 @@
 //
 // A BPEL process is a tree, so its layout is too: each activity is a block made from the blocks of its children. Only
 // the links of flows cross that structure, and they are routed last. A jPDL or XPDL process is a graph. It is drawn
-// where its file says, and otherwise where package layered puts it.
+// where its file says, moved apart until every text has a place, and otherwise where package layered puts it.
 package diagram
 
 import (

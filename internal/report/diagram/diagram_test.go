@@ -20,21 +20,25 @@ import (
 
 // element is any element of a drawing.
 type element struct {
-	XMLName  xml.Name
-	Class    string     `xml:"class,attr"`
-	Node     model.ID   `xml:"data-node,attr"`
-	From     model.ID   `xml:"data-from,attr"`
-	Also     string     `xml:"data-also,attr"`
-	To       model.ID   `xml:"data-to,attr"`
-	X        int        `xml:"x,attr"`
-	Y        int        `xml:"y,attr"`
-	Width    int        `xml:"width,attr"`
-	Height   int        `xml:"height,attr"`
-	Path     string     `xml:"d,attr"`
-	Others   []xml.Attr `xml:",any,attr"`
-	Text     string     `xml:",chardata"`
-	Titles   []string   `xml:"title"`
-	Children []*element `xml:",any"`
+	XMLName   xml.Name
+	Class     string     `xml:"class,attr"`
+	Node      model.ID   `xml:"data-node,attr"`
+	From      model.ID   `xml:"data-from,attr"`
+	Also      string     `xml:"data-also,attr"`
+	To        model.ID   `xml:"data-to,attr"`
+	X         int        `xml:"x,attr"`
+	Y         int        `xml:"y,attr"`
+	Width     int        `xml:"width,attr"`
+	Height    int        `xml:"height,attr"`
+	FontSize  int        `xml:"font-size,attr"`
+	Weight    string     `xml:"font-weight,attr"`
+	Anchor    string     `xml:"text-anchor,attr"`
+	Transform string     `xml:"transform,attr"`
+	Path      string     `xml:"d,attr"`
+	Others    []xml.Attr `xml:",any,attr"`
+	Text      string     `xml:",chardata"`
+	Titles    []string   `xml:"title"`
+	Children  []*element `xml:",any"`
 }
 
 func (e *element) bounds() image.Rectangle {
@@ -148,6 +152,7 @@ func draw(t *testing.T, p *source.Process) *element {
 		}
 	}
 	slices.Sort(drawn)
+	checkTexts(t, &root)
 	if p.Graph != nil {
 		checkGraph(t, &root, p.Graph)
 		return &root
@@ -274,13 +279,12 @@ func TestHandlersStandBesideTheBody(t *testing.T) {
 	}
 }
 
-func TestTextIsCutAndStaysText(t *testing.T) {
+func TestTextIsWrappedAndStaysText(t *testing.T) {
 	name := strings.Repeat("Größe", 20)
 	condition := `$count < 1 and '</title><script>"&' = ''`
 	root := drawBody(t, `<if><condition><![CDATA[`+condition+`]]></condition><empty name="`+name+`"/></if>`)
 	root.titled(t, condition)
-	shown := root.titled(t, "empty "+name).children("name")[0].Text
-	if start, cut := strings.CutSuffix(shown, "…"); !cut || !strings.HasPrefix(name, start) || len(start) < 10 || len(start) > 35 {
+	if shown := root.titled(t, "empty "+name).written(); shown != name+"empty" {
 		t.Errorf("the name is shown as %q", shown)
 	}
 }

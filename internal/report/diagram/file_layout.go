@@ -11,25 +11,29 @@ import (
 // sheet is the nodes of one container at the places that their file gives them.
 type sheet struct {
 	*graph.Layout
-	nodes  []*graph.Node
-	boxes  map[*graph.Node]image.Rectangle
-	pools  map[*graph.Pool]image.Rectangle
-	lanes  map[*graph.Lane]image.Rectangle
-	body   *svg.Figure
-	extent image.Rectangle
-	router router
+	spacing    spacing
+	shownPools []*graph.Pool
+	nodes      []*graph.Node
+	boxes      map[*graph.Node]image.Rectangle
+	pools      map[*graph.Pool]image.Rectangle
+	lanes      map[*graph.Lane]image.Rectangle
+	body       *svg.Figure
+	extent     image.Rectangle
+	router     router
+
+	// Texts keep clear of these.
+	solids     []image.Rectangle
+	borders    []segment
+	connectors []*connector
 }
 
-func newSheet(p *graph.Process, container *graph.Node, nodes []*graph.Node) *sheet {
+func newSheet(p *graph.Process, container *graph.Node, nodes []*graph.Node, spacing spacing) *sheet {
 	s := &sheet{
-		Layout: p.Layout, nodes: nodes, body: &svg.Figure{},
+		Layout: p.Layout, spacing: spacing, nodes: nodes, body: &svg.Figure{},
 		boxes: map[*graph.Node]image.Rectangle{}, pools: map[*graph.Pool]image.Rectangle{}, lanes: map[*graph.Lane]image.Rectangle{},
 	}
-	pools := slices.DeleteFunc(slices.Clone(s.Pools), func(pool *graph.Pool) bool { return pool.Block != container })
-	s.place(pools)
-	for _, pool := range pools {
-		s.drawPool(pool)
-	}
+	s.shownPools = slices.DeleteFunc(slices.Clone(s.Pools), func(pool *graph.Pool) bool { return pool.Block != container })
+	s.place(s.shownPools)
 	return s
 }
 
@@ -43,30 +47,34 @@ func (s *sheet) heaped() bool {
 	return false
 }
 
-// draw shows a block as a closed box. Its children have coordinates of their own, so they come below, by themselves.
-func (s *sheet) draw(p *graph.Process, own []*graph.Node) *svg.Figure {
+// draw reports whether every text has found a place.
+func (s *sheet) draw() bool {
+	for _, pool := range s.shownPools {
+		if !s.drawPool(pool) {
+			return false
+		}
+	}
 	figures := map[*graph.Node]*svg.Figure{}
 	for _, n := range s.nodes {
 		figures[n] = s.drawNode(n)
 	}
 	s.router.page = s.extent.Inset(-4 * clearance)
-	labels := s.connect()
+	s.connect()
 	for _, n := range s.nodes {
-		if box := s.boxes[n]; isSymbol(n) {
-			s.writeName(figures[n], wrapped(plainFont, n.Name, 96, 3), box)
-		}
 		s.body.Put(figures[n], 0, 0)
 	}
-	for _, label := range labels {
-		s.writeLabel(label, labels)
-	}
+	return s.writeTexts(figures)
+}
 
+// page shows a block as a closed box. Its children have coordinates of their own, so they come below, by themselves.
+func (s *sheet) page(p *graph.Process, own []*graph.Node) *svg.Figure {
 	page := &svg.Figure{Size: s.extent.Size(), Parts: []svg.Part{{Figure: s.body, At: s.extent.Min.Mul(-1)}}}
 	for _, n := range own {
 		if len(n.Children) > 0 {
 			heading := newBlock(0)
-			heading.label(caption{name: n.Name, kind: "what the block holds", sign: markers[graph.SubProcessMarker]}, 0, 2*cardWidth)
-			heading.Size = image.Pt(2*cardWidth, cardHeight)
+			c := caption{name: n.Name, kind: "what the block holds", sign: markers[graph.SubProcessMarker]}
+			heading.label(c, 0, 2*cardWidth)
+			heading.Size = image.Pt(2*cardWidth, c.height(2*cardWidth))
 			page.Put(heading.Figure, 0, page.Size.Y+step)
 			page.Put(drawNodes(p, n), 0, page.Size.Y)
 		}
@@ -106,31 +114,40 @@ func (s *sheet) place(pools []*graph.Pool) {
 	}
 }
 
-func (s *sheet) drawPool(pool *graph.Pool) {
-	add := func(class, name string, area image.Rectangle, depth int, font svg.Font) {
-		s.body.Put(band(pool, class, name, area, depth, font), 0, 0)
-		s.extent = s.extent.Union(area)
-		heading := across(pool, area)
-		heading.Max.X = min(heading.Max.X, heading.Min.X+depth)
-		s.occupy(across(pool, heading), cardPrice/2)
-		for _, y := range []int{area.Min.Y, area.Max.Y} {
-			s.occupy(stretch(image.Pt(area.Min.X, y), image.Pt(area.Max.X, y)), linePrice)
-		}
-	}
+// drawPool reports whether the names of the pool and its lanes fit their headings.
+func (s *sheet) drawPool(pool *graph.Pool) bool {
 	if pool.Hidden && len(pool.Lanes) == 0 {
-		return
+		return true
 	}
-	depth := bandHeading
-	for _, first := range pool.Lanes[:min(1, len(pool.Lanes))] {
-		depth = max(depth, min(3*depth, across(pool, s.lanes[first].Sub(s.pools[pool].Min)).Min.X))
+	laneDepth := across(pool, s.spacing.rectangle(image.Rect(0, 0, bandHeading, bandHeading))).Dx()
+	poolDepth := laneDepth
+	if len(pool.Lanes) > 0 {
+		firstLane := across(pool, s.lanes[pool.Lanes[0]].Sub(s.pools[pool].Min))
+		poolDepth = max(laneDepth, min(3*laneDepth, firstLane.Min.X))
 	}
-	add("pool", pool.Name, s.pools[pool], depth, nameFont)
+	fits := s.drawBand(band{pool, "pool", pool.Name, nameFont, s.pools[pool], poolDepth})
 	for _, lane := range pool.Lanes {
-		add("swimlane", lane.Name, s.lanes[lane], bandHeading, plainFont)
+		fits = fits && s.drawBand(band{pool, "swimlane", lane.Name, plainFont, s.lanes[lane], laneDepth})
 	}
+	return fits
 }
 
-// occupy makes lines and texts avoid an area.
+func (s *sheet) drawBand(b band) (fits bool) {
+	figure, nameArea := b.draw()
+	s.body.Put(figure, 0, 0)
+	s.extent = s.extent.Union(b.area)
+	s.occupy(b.heading(), cardPrice/2)
+	for _, y := range []int{b.area.Min.Y, b.area.Max.Y} {
+		s.occupy(stretch(image.Pt(b.area.Min.X, y), image.Pt(b.area.Max.X, y)), linePrice)
+	}
+	corners := []image.Point{b.area.Min, {b.area.Max.X, b.area.Min.Y}, b.area.Max, {b.area.Min.X, b.area.Max.Y}, b.area.Min}
+	s.borders = append(s.borders, segmentsOf(corners)...)
+	s.solids = append(s.solids, b.heading())
+	isHidden := slices.ContainsFunc(s.nodes, func(n *graph.Node) bool { return s.boxes[n].Overlaps(nameArea) })
+	return !isHidden && nameArea.In(b.heading().Inset(-1))
+}
+
+// occupy makes lines avoid an area.
 func (s *sheet) occupy(area image.Rectangle, price int) {
 	s.router.obstacles = append(s.router.obstacles, obstacle{Rectangle: area, price: price, box: price == cardPrice})
 }
@@ -139,55 +156,44 @@ func (s *sheet) drawNode(n *graph.Node) *svg.Figure {
 	box := s.boxes[n]
 	s.extent = s.extent.Union(box)
 	s.occupy(box.Inset(-2), cardPrice)
+	s.solids = append(s.solids, box)
 	if isSymbol(n) {
 		return symbol(n, box)
 	}
 	b, c := newBlock(0), nodeCaption(n)
 	b.outline(c, svg.Rect{Paint: cardPaint, Bounds: box, Radius: 8})
-	room := box.Inset(3)
-	switch opens := markers[graph.SubProcessMarker]; {
-	case n.Shape == graph.Container || c.sign == opens:
-		b.Draw(opens.at(image.Pt(middle(box).X-8, box.Max.Y-16)))
-		room.Max.Y -= 10
-	case c.sign != glyphs["empty"]:
-		b.Draw(c.sign.at(room.Min))
-		room.Min.Y += 15
+	if sign, area := signWithin(n, box); !area.Empty() {
+		b.Draw(sign.at(area.Min))
 	}
-	name := wrapped(plainFont, n.Name, room.Dx(), max(1, room.Dy()/lineHeight))
-	if name.size().Y <= box.Dy()-2*(lineHeight+6) {
-		room = box
-	}
-	name.write(b.Figure, room, centred)
+	name, area, _ := nameWithin(n, box)
+	name.write(b.Figure, area, centred)
 	return b.Figure
 }
 
-// writeName puts the name of a symbol on a side that is free.
-func (s *sheet) writeName(f *svg.Figure, name lines, box image.Rectangle) {
-	size := name.size()
-	step := box.Size().Add(size).Div(2).Add(image.Pt(4, 4))
-	var centres []image.Point
-	for _, side := range []image.Point{{0, 1}, {0, -1}, {1, 0}, {-1, 0}, {1, 1}, {1, -1}, {-1, 1}, {-1, -1}} {
-		slant := side.X * side.X * side.Y * side.Y * box.Dx() / 4
-		centres = append(centres, middle(box).Add(image.Pt(side.X*(step.X-slant), side.Y*step.Y)))
+const boxMargin = 3 // between an activity's outline and what is in it
+
+// signWithin returns the sign of an activity and its area, which is empty if it has none.
+func signWithin(n *graph.Node, box image.Rectangle) (glyph, image.Rectangle) {
+	square := image.Rect(0, 0, 16, 16)
+	sign, opens := signOf(n), markers[graph.SubProcessMarker]
+	switch {
+	case n.Shape == graph.Container || sign == opens:
+		return opens, square.Add(image.Pt(middle(box).X-8, box.Max.Y-16))
+	case sign != glyphs["empty"]:
+		return sign, square.Add(box.Inset(boxMargin).Min)
 	}
-	s.write(f, name, centres)
+	return glyph{}, image.Rectangle{}
 }
 
-// write puts a text at the first of some places at which it covers least.
-func (s *sheet) write(f *svg.Figure, text lines, centres []image.Point) {
-	if len(text) == 0 || len(centres) == 0 {
-		return
+// nameWithin puts an activity's name in the middle of its box, or as near to it as its sign allows.
+func nameWithin(n *graph.Node, box image.Rectangle) (name lines, area image.Rectangle, fits bool) {
+	room := box.Inset(boxMargin)
+	name = wrapped(plainFont, n.Name, room.Dx())
+	area = around(middle(box), name.size())
+	if _, sign := signWithin(n, box); sign.Overlaps(area) && sign.Min.Y == room.Min.Y {
+		area = area.Add(image.Pt(0, sign.Max.Y-area.Min.Y))
+	} else if sign.Overlaps(area) {
+		area = area.Sub(image.Pt(0, area.Max.Y-sign.Min.Y))
 	}
-	size := text.size()
-	covers := func(centre image.Point) (total int) {
-		for _, o := range s.router.obstacles {
-			common := o.Intersect(around(centre, size))
-			total += o.price * common.Dx() * common.Dy()
-		}
-		return total
-	}
-	area := around(slices.MinFunc(centres, func(a, b image.Point) int { return covers(a) - covers(b) }), size)
-	text.write(f, area, centred)
-	s.occupy(area, cardPrice/2)
-	s.extent = s.extent.Union(area)
+	return name, area, area.In(box.Inset(1)) && wordWidth(plainFont, n.Name) <= room.Dx()
 }

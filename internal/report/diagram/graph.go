@@ -12,9 +12,10 @@ import (
 	"github.com/bpelrun/bpelrun/internal/report/diagram/svg"
 )
 
+// The widths at which texts are wrapped, unless a sheet has no room for that.
 const (
-	lineHeight = 13
-	labelWidth = 132 // of the text on a transition, at most
+	labelWidth      = 132 // of the text on a transition
+	symbolNameWidth = 96
 )
 
 func drawGraph(p *graph.Process) *svg.Figure {
@@ -54,8 +55,8 @@ func drawNodes(p *graph.Process, container *graph.Node) *svg.Figure {
 	}
 	lacksPosition := func(n *graph.Node) bool { return n.Bounds == nil && n.Host == nil }
 	if p.Layout != nil && len(nodes) > 0 && !slices.ContainsFunc(nodes, lacksPosition) {
-		if s := newSheet(p, container, nodes); !s.heaped() {
-			return s.draw(p, nodes)
+		if drawing := drawFileLayout(p, container, nodes); drawing != nil {
+			return drawing
 		}
 	}
 	return drawLayers(p, nodes)
@@ -184,42 +185,6 @@ func touch(n *graph.Node, box image.Rectangle, outside, within image.Point) imag
 	return outside
 }
 
-// lines is text that stands by itself.
-type lines []svg.Text
-
-func wrapped(font svg.Font, text string, width, most int) (all lines) {
-	for _, line := range font.Wrap(text, width, most) {
-		all = append(all, svg.Text{Font: font, Text: line})
-	}
-	return all
-}
-
-func (l lines) size() (size image.Point) {
-	for _, t := range l {
-		size = image.Pt(max(size.X, t.Width(t.Text)), size.Y+lineHeight)
-	}
-	return size
-}
-
-// The ways in which lines can stand in their area.
-type alignment int
-
-const (
-	flushLeft alignment = iota
-	centred
-	flushRight
-)
-
-// write puts the lines in the middle of an area's height.
-func (l lines) write(f *svg.Figure, area image.Rectangle, a alignment) {
-	for i, t := range l {
-		t.At = image.Pt(area.Min.X+area.Dx()*int(a)/2, middle(area).Y-l.size().Y/2+i*lineHeight+10)
-		t.Centred = a == centred
-		t.Ending = a == flushRight
-		f.Draw(t)
-	}
-}
-
 func conditionOf(t *graph.Transition) string {
 	if t.Condition == nil {
 		return ""
@@ -227,8 +192,15 @@ func conditionOf(t *graph.Transition) string {
 	return t.Condition.Text
 }
 
-func transitionLabel(t *graph.Transition) lines {
-	return append(wrapped(conditionFont, t.Name, labelWidth, 1), wrapped(guardFont, conditionOf(t), labelWidth, 2)...)
+// arrowLabel is what is written beside a transition or a message flow.
+type arrowLabel struct{ name, condition string }
+
+func labelOf(t *graph.Transition) arrowLabel { return arrowLabel{t.Name, conditionOf(t)} }
+
+func (l arrowLabel) isShown() bool { return words(l.name, l.condition) != "" }
+
+func (l arrowLabel) wrap(width int) lines {
+	return append(paragraph(conditionFont, l.name, width), paragraph(guardFont, l.condition, width)...)
 }
 
 // arrow draws a transition, without its label.

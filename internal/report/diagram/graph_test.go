@@ -79,6 +79,8 @@ func checkGraph(t *testing.T, root *element, p *graph.Process) {
 			t.Errorf("%q leaves the page", line.Titles)
 		}
 	}
+	checkWhole(t, p, nodes, lines)
+	checkLabelsAreAtTheirArrows(t, root)
 	if p.Layout == nil {
 		checkApart(t, root.children("node"))
 		checkLines(t, all, lines)
@@ -110,7 +112,7 @@ func TestRealGraphs(t *testing.T) {
 		for _, unit := range units {
 			if unit.Process != nil {
 				drawn++
-				t.Run(filepath.Base(file), func(t *testing.T) { draw(t, unit.Process) })
+				drawBothWays(t, filepath.Base(file), unit.Process)
 			}
 		}
 	}

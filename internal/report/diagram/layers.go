@@ -12,9 +12,7 @@ import (
 const (
 	narrowestCard, widestCard = 120, 220
 
-	laneHeading = 26
-	loopReach   = 16 // how far the innermost of a node's loops stands out
-	loopPitch   = 6
+	laneHeading = 26 // with a name of one line
 )
 
 // layers is a graph without coordinates, on its way through package layered.
@@ -42,7 +40,7 @@ func drawLayers(p *graph.Process, nodes []*graph.Node) *svg.Figure {
 		}
 		for _, t := range n.Out {
 			if to := l.places[t.To]; to != nil && t.To != n {
-				edges = append(edges, &layered.Edge{From: l.places[n], To: to, Label: transitionLabel(t).size()})
+				edges = append(edges, &layered.Edge{From: l.places[n], To: to, Label: labelOf(t).wrap(labelWidth).size()})
 				transitions = append(transitions, t)
 			}
 		}
@@ -57,27 +55,24 @@ func drawLayers(p *graph.Process, nodes []*graph.Node) *svg.Figure {
 		body.Put(l.edge(e, transitions[i]), 0, 0)
 	}
 	for _, n := range l.all {
-		l.drawLoops(body, n)
+		loops, _ := loopsOf(n)
+		for _, loop := range loops {
+			body.Put(loop.draw(l.places[n].Box), 0, 0)
+		}
 	}
 	if l.columns == nil {
 		return body
 	}
+	headingHeight := laneHeading
+	for i, lane := range l.columns {
+		headingHeight = max(headingHeight, laneHeading-lineHeight+columnName(lane, nameFont, borders[i+1]-borders[i]).size().Y)
+	}
 	page := &svg.Figure{}
 	for i, lane := range l.columns {
-		page.Put(l.column(lane, image.Rect(borders[i], 0, borders[i+1], laneHeading+height)), 0, 0)
+		page.Put(l.column(lane, image.Rect(borders[i], 0, borders[i+1], headingHeight+height), headingHeight), 0, 0)
 	}
-	page.Put(body, 0, laneHeading)
+	page.Put(body, 0, headingHeight)
 	return page
-}
-
-func loopsOf(n *graph.Node) (loops []*graph.Transition, labels lines) {
-	for _, t := range n.Out {
-		if t.To == n {
-			loops = append(loops, t)
-			labels = append(labels, transitionLabel(t)...)
-		}
-	}
-	return loops, labels
 }
 
 // layerCaption leaves out the kind where there is more to say, since the sign tells it.
@@ -89,13 +84,12 @@ func layerCaption(n *graph.Node) caption {
 	return c
 }
 
-func symbolName(n *graph.Node) lines { return wrapped(nameFont, n.Name, 96, 3) }
+func symbolName(n *graph.Node) lines { return paragraph(nameFont, n.Name, symbolNameWidth) }
 
 func (l *layers) measure(nodes []*graph.Node) (places []*layered.Node) {
 	for _, n := range nodes {
-		first, second := layerCaption(n).lines()
-		text := textInset + padding + max(nameFont.Width(first), detailFont.Width(second))
-		place := &layered.Node{Size: image.Pt(max(narrowestCard, min(text, widestCard)), cardHeight)}
+		width := max(narrowestCard, min(layerCaption(n).width(), widestCard))
+		place := &layered.Node{Size: image.Pt(width, layerCaption(n).height(width))}
 		l.places[n] = place
 		l.all = append(l.all, n)
 		places = append(places, place)
@@ -108,10 +102,9 @@ func (l *layers) measure(nodes []*graph.Node) (places []*layered.Node) {
 		case len(n.Children) > 0:
 			place.Children = l.measure(n.Children)
 		}
-		if loops, labels := loopsOf(n); loops != nil {
-			place.Right = loopReach + len(loops)*loopPitch + labels.size().X
-			place.Reach = max(place.Reach, labels.size().Y)
-		}
+		_, room := loopsOf(n)
+		place.Right = room.X
+		place.Reach = max(place.Reach, room.Y)
 	}
 	return places
 }
@@ -158,14 +151,18 @@ func (l *layers) colours(lane *graph.Lane) (strong, tint string) {
 	return pair[0], pair[1]
 }
 
-func (l *layers) column(lane *graph.Lane, area image.Rectangle) *svg.Figure {
+func columnName(lane *graph.Lane, font svg.Font, width int) lines {
+	return wrapped(font, lane.Name, width-padding)
+}
+
+func (l *layers) column(lane *graph.Lane, area image.Rectangle, headingHeight int) *svg.Figure {
 	f := &svg.Figure{Class: "swimlane", Title: words(lane.Kind, lane.Name)}
 	paint, font := lanePaint, nameFont
 	font.Fill, paint.Fill = l.colours(lane)
 	f.Draw(svg.Rect{Paint: paint, Bounds: area})
-	area.Max.Y = laneHeading
+	area.Max.Y = headingHeight
 	f.Draw(svg.Rect{Paint: lanePaint, Bounds: area})
-	wrapped(font, lane.Name, area.Dx()-padding, 1).write(f, area, centred)
+	columnName(lane, font, area.Dx()).write(f, area, centred)
 	return f
 }
 
@@ -185,7 +182,7 @@ func (l *layers) node(n *graph.Node) *svg.Figure {
 	}
 	if n.Lane != nil {
 		c.sign.colour, _ = l.colours(n.Lane)
-		heading.Draw(svg.Rect{Paint: svg.Paint{Class: "stripe", Fill: c.sign.colour}, Bounds: image.Rect(2, 5, 5, cardHeight-5), Radius: 1})
+		heading.Draw(svg.Rect{Paint: svg.Paint{Class: "stripe", Fill: c.sign.colour}, Bounds: image.Rect(2, 5, 5, place.Size.Y-5), Radius: 1})
 	}
 	shown := layerCaption(n)
 	shown.sign = c.sign
@@ -210,23 +207,6 @@ func (l *layers) edge(e *layered.Edge, t *graph.Transition) *svg.Figure {
 		}
 	}
 	f := arrow(t, e.Points)
-	transitionLabel(t).write(f, image.Rectangle{Max: e.Label}.Add(e.LabelAt), flushLeft)
+	labelOf(t).wrap(labelWidth).write(f, image.Rectangle{Max: e.Label}.Add(e.LabelAt), flushLeft)
 	return f
-}
-
-// drawLoops puts a node's transitions to itself on its right, one around the other, with their labels in a column.
-func (l *layers) drawLoops(body *svg.Figure, n *graph.Node) {
-	box := l.places[n].Box
-	loops, labels := loopsOf(n)
-	centre := middle(box)
-	at := image.Pt(box.Max.X+loopReach+len(loops)*loopPitch, centre.Y-labels.size().Y/2)
-	for i, t := range loops {
-		x, half := box.Max.X+loopReach+i*loopPitch, 4+9*(i+1)/(len(loops)+1)
-		leave, enter := image.Pt(x, centre.Y+half), image.Pt(x, centre.Y-half)
-		f := arrow(t, []image.Point{touch(n, box, leave, image.Pt(centre.X, leave.Y)), leave, enter, touch(n, box, enter, image.Pt(centre.X, enter.Y))})
-		label := transitionLabel(t)
-		label.write(f, image.Rectangle{Max: label.size()}.Add(at), flushLeft)
-		at.Y += label.size().Y
-		body.Put(f, 0, 0)
-	}
 }

@@ -37,7 +37,7 @@ func (d drawing) drawLinks(root *svg.Figure) {
 		if l.source.Figure == nil || l.target.Figure == nil {
 			continue
 		}
-		points := r.route(l.source.ports(places[l.source.Figure], true), l.target.ports(places[l.target.Figure], false))
+		points := r.route(l.source.ports(places[l.source.Figure], true), l.target.ports(places[l.target.Figure], false), true)
 		arrow := &svg.Figure{Class: "links", Title: words("link", l.Name, clause("if", l.Transition))}
 		paint := linkPaint
 		paint.Dashed = l.Transition != nil

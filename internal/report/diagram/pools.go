@@ -130,18 +130,38 @@ func (s *sheet) stackPool(pool *graph.Pool, top int, members map[*graph.Lane][]*
 	return s.pools[pool].Max.Y
 }
 
-// band draws a pool or a lane, with its name along the edge at which the flow begins.
-func band(pool *graph.Pool, class, name string, area image.Rectangle, depth int, font svg.Font) *svg.Figure {
-	f := &svg.Figure{Class: class, Title: words(class, name)}
-	if area.Empty() {
-		return f
+// band is a pool or a lane.
+type band struct {
+	pool        *graph.Pool
+	class, name string
+	font        svg.Font
+	area        image.Rectangle
+	depth       int // of its heading
+}
+
+// heading lies along the edge at which the flow begins.
+func (b band) heading() image.Rectangle {
+	heading := across(b.pool, b.area)
+	heading.Max.X = min(heading.Max.X, heading.Min.X+b.depth)
+	return across(b.pool, heading)
+}
+
+// draw also returns the area of the name, which may be too large for the heading.
+func (b band) draw() (f *svg.Figure, nameArea image.Rectangle) {
+	f = &svg.Figure{Class: b.class, Title: words(b.class, b.name)}
+	if b.area.Empty() {
+		return f, nameArea
 	}
-	heading := across(pool, area)
-	heading.Max.X = heading.Min.X + depth
-	text := svg.Text{Font: font, Text: font.Cut(name, heading.Dy()-padding), Centred: true, Upright: !pool.Vertical}
-	text.At = middle(across(pool, heading.Add(image.Pt(4, 0))))
 	filled := lanePaint
 	filled.Fill = framePaint.Fill
-	f.Draw(svg.Rect{Paint: filled, Bounds: across(pool, heading)}, svg.Rect{Paint: lanePaint, Bounds: area}, text)
-	return f
+	f.Draw(svg.Rect{Paint: filled, Bounds: b.heading()}, svg.Rect{Paint: lanePaint, Bounds: b.area})
+	name := wrapped(b.font, b.name, across(b.pool, b.area).Dy()-padding)
+	size := name.size()
+	if b.pool.Vertical {
+		name.write(f, b.heading(), centred)
+	} else {
+		name.writeUpright(f, b.heading())
+		size = image.Pt(size.Y, size.X)
+	}
+	return f, around(middle(b.heading()), size)
 }

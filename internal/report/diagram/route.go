@@ -25,9 +25,10 @@ type router struct {
 // obstacle is an area with a price for each pixel that a link runs in it.
 type obstacle struct {
 	image.Rectangle
-	price int
-	box   bool           // it is a card, or the side of a frame
-	ends  [2]image.Point // of the link that it is a stretch of
+	price  int
+	box    bool           // it is a card, or the side of a frame
+	ends   [2]image.Point // of the link that it is a stretch of
+	shared bool           // that link may share it
 }
 
 const (
@@ -67,7 +68,8 @@ func (r *router) avoid(f *svg.Figure, at image.Point) {
 	}
 }
 
-func (r *router) route(sources, targets []port) []image.Point {
+// route returns the best way. Links that may share run together from one source, or to one target.
+func (r *router) route(sources, targets []port, mayShare bool) []image.Point {
 	// A link stays about between the heights of its ends, so nothing else can be in the way.
 	band := image.Rectangle{}
 	for _, p := range slices.Concat(sources, targets) {
@@ -82,14 +84,15 @@ func (r *router) route(sources, targets []port) []image.Point {
 	for _, from := range sources {
 		for _, to := range targets {
 			for _, way := range ways(from, to, xs, ys) {
-				if price := r.price(way, near, from.price+to.price, least); price < least {
+				if price := r.price(way, near, mayShare, from.price+to.price, least); price < least {
 					best, least = way, price
 				}
 			}
 		}
 	}
 	for i := 1; i < len(best); i++ {
-		r.obstacles = append(r.obstacles, obstacle{Rectangle: stretch(best[i-1], best[i]), price: linePrice, ends: [2]image.Point{best[0], best[len(best)-1]}})
+		ends := [2]image.Point{best[0], best[len(best)-1]}
+		r.obstacles = append(r.obstacles, obstacle{Rectangle: stretch(best[i-1], best[i]), price: linePrice, ends: ends, shared: mayShare})
 	}
 	return best
 }
@@ -142,7 +145,7 @@ func ways(from, to port, xs, ys []int) (all [][]image.Point) {
 }
 
 // price adds to a total, and stops counting at a limit.
-func (r *router) price(way []image.Point, near []obstacle, total, limit int) int {
+func (r *router) price(way []image.Point, near []obstacle, mayShare bool, total, limit int) int {
 	for i := 1; i < len(way); i++ {
 		if !way[i].In(r.page) {
 			return math.MaxInt
@@ -155,8 +158,12 @@ func (r *router) price(way []image.Point, near []obstacle, total, limit int) int
 	for i := 1; i < len(way); i++ {
 		area := stretch(way[i-1], way[i])
 		for j := 0; j < len(near) && total < limit; j++ {
-			// Links of one source, or of one target, may run together.
-			if o := &near[j]; o.Overlaps(area) && o.ends[0] != way[0] && o.ends[1] != way[len(way)-1] {
+			o := &near[j]
+			if !o.Overlaps(area) {
+				continue
+			}
+			hasCommonEnd := o.ends[0] == way[0] || o.ends[1] == way[len(way)-1]
+			if runsTogether := mayShare && o.shared && hasCommonEnd; !runsTogether {
 				common := o.Intersect(area)
 				total += o.price * max(common.Dx(), common.Dy())
 				if o.ends[0] != o.ends[1] {

@@ -136,7 +136,7 @@ func (b *browser) replayOfParcel() {
 		b.t.Errorf("the replay took: %s", passed)
 	}
 	b.click("Replay")
-	b.lacks(".replay, .passed")
+	b.lacks(".replay, .pointed")
 }
 
 func (b *browser) claimWithTwoTokens() {

@@ -3,8 +3,9 @@ package layered
 import "slices"
 
 const (
-	spacing     = 18 // between pieces in a layer
-	labelIndent = 6
+	spacing     = 18  // between pieces in a layer
+	labelIndent = 4   // from a label's own post
+	labelMargin = 6   // keeps other lines further from a label than the spacing alone would
 	narrowest   = 140 // of a column
 )
 
@@ -23,8 +24,8 @@ func (l *level) distances() (all []distance) {
 					d.least = narrowest
 				case q.wall && q.right+p.right > 0 && (p.wall || q.right > 0): // The piece is beside a heading.
 					d.least = q.right
-				case q.span != nil && q.labelLayer == layer:
-					d.least += q.span.Label.X
+				case q.span != nil && q.labelLayer == layer && q.span.Label.X > 0:
+					d.least += q.span.Label.X + labelMargin
 				}
 				if len(all) == 0 || all[len(all)-1] != d {
 					all = append(all, d)

@@ -140,8 +140,8 @@ func (l *level) stack() {
 		below[p.last] = append(below[p.last], p.down...)
 		if p.span == nil {
 			l.heights[p.first] = max(l.heights[p.first], p.height)
-		} else if p.labelLayer >= 0 {
-			l.heights[p.labelLayer] = max(l.heights[p.labelLayer], p.span.Label.Y)
+		} else if p.labelLayer >= 0 && p.span.Label.Y > 0 {
+			l.heights[p.labelLayer] = max(l.heights[p.labelLayer], p.span.Label.Y+labelMargin)
 		}
 	}
 	for layer := range l.tops {
@@ -194,6 +194,6 @@ func (l *level) trace(post *piece, origin image.Point) {
 	}
 	e.stretch = append(e.stretch, append(line, last))
 	if post.labelLayer >= 0 {
-		e.LabelAt = origin.Add(image.Pt(post.x+labelIndent, l.tops[post.labelLayer]))
+		e.LabelAt = origin.Add(image.Pt(post.x+labelIndent, l.tops[post.labelLayer]+labelMargin/3))
 	}
 }

@@ -58,7 +58,9 @@ func Document(f *Figure, label string) []byte {
 	size := f.Size.Add(image.Pt(2*margin, 2*margin))
 	fmt.Fprintf(&out, `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d" aria-label="%s"`,
 		size.X, size.Y, escape(label))
-	out.WriteString(` font-family="Helvetica, Arial, sans-serif" stroke-linecap="round" stroke-linejoin="round">` + "\n")
+	out.WriteString(` font-family="Helvetica, Arial, sans-serif" stroke-linecap="round" stroke-linejoin="round"`)
+	// Without this, a browser rounds the width of each letter, and a text can be wider than Font.Width says.
+	out.WriteString(` text-rendering="geometricPrecision">` + "\n")
 	f.write(&out, image.Pt(margin, margin))
 	out.WriteString("</svg>\n")
 	return out.Bytes()

@@ -42,79 +42,36 @@ func (t Text) write(out *bytes.Buffer, at image.Point) {
 	fmt.Fprintf(out, ">%s</text>\n", escape(t.Text))
 }
 
-// Width estimates the width of a text, on the wide side, since only the viewer has the font.
-func (f Font) Width(text string) int {
-	total := 0
-	for _, r := range text {
-		total += f.advance(r)
-	}
-	return (total + 99) / 100
-}
-
-// advance is in hundredths of a pixel.
-func (f Font) advance(r rune) int {
-	share := 56
-	switch {
-	case strings.ContainsRune("ijl'|", r):
-		share = 24
-	case strings.ContainsRune(" !(),-./:;I[]frt", r):
-		share = 32
-	case strings.ContainsRune("%@MWmw", r):
-		share = 88
-	case r >= 0x1100: // These are East Asian scripts, symbols and the ellipsis.
-		share = 100
-	case unicode.IsUpper(r):
-		share = 71
-	case r > unicode.MaxLatin1:
-		share = 62
-	}
-	if f.Bold {
-		share += 5
-	}
-	return share * f.Size
-}
-
-// Cut returns as much of a text as fits a width, on one line.
-func (f Font) Cut(text string, width int) string {
+// Wrap breaks a text into lines that are no wider than a width, unless a single character is.
+func (f Font) Wrap(text string, width int) (lines []string) {
 	text = strings.Join(strings.Fields(text), " ")
-	if f.Width(text) <= width {
-		return text
-	}
-	left := 100*width - f.advance('…')
-	for i, r := range text {
-		left -= f.advance(r)
-		if left < 0 {
-			return strings.TrimSpace(text[:i]) + "…"
-		}
-	}
-	return text
-}
-
-// Wrap breaks a text into at most so many lines, of which the last may be cut. A line ends after a space, a hyphen or
-// an underscore, or else before a capital, as in a name made of several words.
-func (f Font) Wrap(text string, width, most int) (lines []string) {
-	text = strings.Join(strings.Fields(text), " ")
-	for len(lines) < most-1 && f.Width(text) > width {
-		used, end, gap, hump, previous := 0, 0, 0, 0, rune(0)
-		for i, r := range text {
-			if r == ' ' || strings.ContainsRune("-_", previous) {
-				gap = i
-			} else if unicode.IsUpper(r) && unicode.IsLower(previous) {
-				hump = i
-			}
-			used = used + f.advance(r)
-			end = i
-			previous = r
-			if used > 100*width {
-				break
-			}
-		}
-		end = cmp.Or(gap, hump, end)
+	for text != "" {
+		end := f.lineEnd(text, width)
 		lines = append(lines, text[:end])
 		text = strings.TrimSpace(text[end:])
 	}
-	if text == "" {
-		return lines
+	return lines
+}
+
+// lineEnd returns the length of a text's first line. It ends at a space, or else after punctuation, or else before a
+// capital, as in a name made of several words, or else where the width does.
+func (f Font) lineEnd(text string, width int) int {
+	var used, space, punctuation, hump int
+	var previous rune
+	for i, r := range text {
+		switch {
+		case r == ' ':
+			space = i
+		case strings.ContainsRune("-_./,(", previous):
+			punctuation = i
+		case unicode.IsUpper(r) && unicode.IsLower(previous):
+			hump = i
+		}
+		used += f.advance(r)
+		if i > 0 && (used+99)/100 > width {
+			return cmp.Or(space, punctuation, hump, i)
+		}
+		previous = r
 	}
-	return append(lines, f.Cut(text, width))
+	return len(text)
 }

@@ -12,6 +12,7 @@ import { History } from "./history.js";
 import { Replay } from "./replay.js";
 import { causes, verdict } from "./stuck.js";
 import { Timeline } from "./timeline.js";
+import { PathTaken } from "./trail.js";
 import { variablesPanels } from "./variables.js";
 
 export function instancePage(id) {
@@ -20,6 +21,7 @@ export function instancePage(id) {
   const timeline = new Timeline();
   const history = new History(address);
   const replay = new Replay(diagram, history);
+  const pathTaken = new PathTaken(diagram, address);
   let process;
 
   return {
@@ -31,6 +33,7 @@ export function instancePage(id) {
       const { version } = instance;
       if (process?.version !== version) process = await get(path`v1/processes/${instance.process}`, { version });
       await diagram.load(process);
+      await pathTaken.load();
       return { instance, lanes, events };
     },
     view({ instance, lanes, events }) {

@@ -15,6 +15,7 @@ const BEAT = 600; // milliseconds
 export class Replay {
   #diagram;
   #history;
+  #onMove;
   #events = [];
   #next; // the cursor of the first page that has not been read
   #reading;
@@ -35,33 +36,55 @@ export class Replay {
     },
   }));
 
-  constructor(diagram, history) {
+  /** `onMove` is called with the new position after each move, and with undefined when the replay is closed. */
+  constructor(diagram, history, onMove = () => {}) {
+    this.#onMove = onMove;
     this.#diagram = diagram;
     this.#history = history;
   }
 
-  async #readPage() {
+  /** How many events have been played, or undefined while the replay is closed. */
+  get position() {
+    return this.#scene?.position;
+  }
+
+  /** Opens the replay, paused at a position. The diagram must be loaded. */
+  async openAt(position) {
+    if (this.#events.length === 0) await this.#readPage();
+    this.#total ??= (await this.#history.lastNumber()) - this.#events[0].number + 1;
+    this.#slider.max = this.#total;
+    this.#scene ??= new Scene(this.#diagram);
+    await this.#jump(Math.trunc(position) || 0);
+  }
+
+  /** Callers that come while a page is on its way all wait for that one. */
+  #readPage() {
+    this.#reading ??= this.#fetchPage().finally(() => {
+      this.#reading = undefined;
+    });
+    return this.#reading;
+  }
+
+  async #fetchPage() {
     const { items, next } = await get(this.#history.address, { cursor: this.#next, limit: PAGE });
     this.#events.push(...items);
     this.#next = next;
     if (!next) this.#total = this.#events.length;
   }
 
-  async #open() {
-    if (this.#events.length === 0) await this.#readPage();
-    this.#total ??= (await this.#history.lastNumber()) - this.#events[0].number + 1;
-    this.#slider.max = this.#total;
-    this.#scene = new Scene(this.#diagram);
-    await this.#seek(0);
+  async #playFromStart() {
+    await this.openAt(0);
+    if (!this.#slider.isConnected) return;
     this.#slider.focus({ preventScroll: true });
     this.#slider.closest("section").scrollIntoView({ block: "nearest" });
     this.#toggle();
   }
 
-  #close() {
+  close() {
     this.#pause();
     this.#scene = undefined;
-    this.#diagram.trace();
+    this.#diagram.showReplay(undefined);
+    this.#onMove(undefined);
     redraw();
   }
 
@@ -70,7 +93,7 @@ export class Replay {
     this.#slider.value = this.#wanted = Math.max(0, Math.min(position, this.#total));
     this.#problem = undefined;
     try {
-      while (this.#next && this.#events.length < this.#wanted) await (this.#reading ??= this.#readPage().finally(() => (this.#reading = undefined)));
+      while (this.#next && this.#events.length < this.#wanted) await this.#readPage();
     } catch (problem) {
       this.#problem = problem;
       this.#pause();
@@ -79,8 +102,11 @@ export class Replay {
     if (this.#wanted < this.#scene.position) this.#scene = new Scene(this.#diagram);
     const scene = this.#scene;
     for (const event of this.#events.slice(scene.position, this.#wanted)) scene.take(event);
-    this.#diagram.trace(scene.visited, scene.taken, scene.current);
-    if (this.#slider.isConnected || position === 0) redraw();
+    this.#diagram.showReplay(scene.trail, scene.current);
+    // Once the user has left the page, its address and its content are another page's.
+    if (!this.#diagram.isShown) return;
+    this.#onMove(scene.position);
+    redraw();
   }
 
   #jump(position) {
@@ -112,7 +138,7 @@ export class Replay {
   }
 
   button() {
-    return action("Replay", () => (this.#scene ? this.#close() : this.#open()), { "aria-pressed": String(Boolean(this.#scene)) });
+    return action("Replay", () => (this.#scene ? this.close() : this.#playFromStart()), { "aria-pressed": String(Boolean(this.#scene)) });
   }
 
   controls(context) {
@@ -128,7 +154,7 @@ export class Replay {
         this.#slider,
         h("span.muted", `${numeral(position)} of ${numeral(this.#total)}`)),
       // Reading out every event of a running replay would drown all else.
-      h("p", { "aria-live": this.#playing ? "off" : "polite" }, event
+      h("p.caption", { "aria-live": this.#playing ? "off" : "polite" }, event
         ? [h("span.muted", stamp(event.time), " · ", event.handler ? `${words.Lane} #${event.handler}` : words.main), " ",
           badge(event.kind), " ", h("strong", event.activity), versionNote(context, event), " ", clip(event.detail ?? "", 200)]
         : h("span.muted", "Before the first event.")),

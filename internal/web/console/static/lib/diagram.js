@@ -2,11 +2,11 @@
 // of class "box", that data-also numbers its tasks and actions, and that a transition has data-from and data-to.
 
 import { path, request } from "./api.js";
-import { element, h } from "./dom.js";
+import { h } from "./dom.js";
 import { numeral } from "./format.js";
 import { isGraph } from "./language.js";
-import { redraw } from "./live.js";
-import { button, panel } from "./widgets.js";
+import { Viewport } from "./viewport.js";
+import { panel } from "./widgets.js";
 
 // The only markup that the console parses. The server escapes the text in it, and the page's policy lets nothing in it run.
 const trusted = globalThis.trustedTypes?.createPolicy("diagram", { createHTML: (svg) => svg });
@@ -22,13 +22,16 @@ function shape(name, attributes) {
 }
 
 export class Diagram {
-  #frame = element(h("div.diagram", { tabindex: 0, role: "group", "aria-label": "Drawing" }));
+  #viewport = new Viewport();
   #counts = shape("g", { class: "counts" });
   #svg;
   #groups; // by each number that they stand for
   #transitions; // by name
   #states = [];
-  #whole = false;
+  #path; // the trail of the whole history
+  #replayed; // the trail of an open replay, which is shown instead
+  #pointed; // the number of the node that is outlined
+  #hasShownWork = false;
   ofTokens = false;
   language;
   version;
@@ -36,13 +39,16 @@ export class Diagram {
   constructor() {
     // Nothing can be measured before the frame is on the page.
     const placed = new ResizeObserver(() => {
-      if (!this.#frame.isConnected) return;
+      if (!this.isShown) return;
       placed.disconnect();
       this.mark(this.#states);
-      const innermost = (state) => `[data-state=${state}]:not(:has([data-state=${state}]))`;
-      this.#centre(MARKS.map(([state]) => this.#svg.querySelector(innermost(state))).find(Boolean));
+      if (this.#node(this.#pointed)) this.#viewport.reveal(this.#node(this.#pointed));
     });
-    placed.observe(this.#frame);
+    placed.observe(this.#viewport.frame);
+  }
+
+  get isShown() {
+    return this.#viewport.frame.isConnected;
   }
 
   async load(process) {
@@ -51,7 +57,9 @@ export class Diagram {
     const text = await (await request("GET", path`v1/processes/${name}/diagram`, { query: { version } })).text();
     this.#svg = new DOMParser().parseFromString(trusted?.createHTML(text) ?? text, "image/svg+xml").documentElement;
     this.#svg.append(this.#counts);
-    this.#frame.replaceChildren(this.#svg);
+    this.#viewport.show(this.#svg);
+    this.#pointed = undefined;
+    this.#hasShownWork = false;
     this.version = version;
     this.ofTokens = isGraph(process);
     this.language = process.language;
@@ -101,7 +109,21 @@ export class Diagram {
     // What only encloses the work that goes on needs no number.
     const numbered = marked.filter(({ node, mark, n }) =>
       mark === "incident" || (this.ofTokens && mark === "active") || (n > 1 && !node.querySelector("[data-state]")));
-    this.#counts.replaceChildren(...(this.#frame.isConnected ? numbered.flatMap((m) => this.#count(m)) : []));
+    this.#counts.replaceChildren(...(this.isShown ? numbered.flatMap((m) => this.#count(m)) : []));
+    if (this.isShown && !this.#hasShownWork && !this.#replayed) this.#showWork();
+  }
+
+  /** Scrolls to where the instance is stuck or waits. That happens once, and from then on the view is the user's. */
+  #showWork() {
+    for (const [state] of MARKS) {
+      const innermost = [...this.#svg.querySelectorAll(`[data-state=${state}]:not(:has([data-state=${state}]))`)];
+      // A token in a gateway, which is no rectangle, only waits for other tokens.
+      const work = innermost.find((node) => node.querySelector(":scope > rect.box")) ?? innermost[0];
+      if (!work) continue;
+      this.#viewport.centre(work);
+      this.#hasShownWork = true;
+      return;
+    }
   }
 
   #count({ node, mark, n }) {
@@ -115,46 +137,54 @@ export class Diagram {
     return [shape("rect", { class: mark, x: x + 6 - width, y: y - 9, width, height: 18, rx: 9 }), label];
   }
 
-  #centre(node) {
-    if (!node) return;
-    const [inner, outer] = [node.getBoundingClientRect(), this.#frame.getBoundingClientRect()];
-    this.#frame.scrollBy(
-      inner.left - outer.left - Math.max(16, (outer.width - inner.width) / 2),
-      inner.top - outer.top - Math.max(16, (outer.height - inner.height) / 2));
+  /** Shows the nodes and transitions that the instance has passed. */
+  showPath(trail) {
+    this.#path = trail;
+    this.#paintTrail();
   }
 
-  /** Shows the nodes and transitions that a replay has passed, and keeps the node of its event in view. */
-  trace(visited = [], taken = new Set(), current = undefined) {
-    const passed = new Set([...visited].map(this.#node));
-    for (const group of this.#svg.querySelectorAll(".node, .transition")) {
-      group.classList.toggle("passed", passed.has(group) || taken.has(group));
-      group.classList.toggle("pointed", group === this.#node(current));
+  /** Shows a replay's trail instead of the whole path, and keeps the node of its event in view. No trail ends that. */
+  showReplay(trail, current) {
+    this.#replayed = trail;
+    this.#paintTrail();
+    const node = this.#outline(current);
+    if (node) this.#viewport.reveal(node);
+  }
+
+  #paintTrail() {
+    const { visited = [], taken = [] } = this.#replayed ?? this.#path ?? {};
+    const passed = new Set(taken);
+    for (const id of visited) {
+      // History has no event for a structured activity, but what holds a visited node was visited too.
+      for (let group = this.#node(id); group; group = group.parentElement?.closest(".node")) passed.add(group);
     }
-    const [inner, outer] = [this.#node(current)?.getBoundingClientRect(), this.#frame.getBoundingClientRect()];
-    const hidden = inner && (inner.top < outer.top || inner.top + 40 > outer.bottom || inner.left < outer.left || inner.left + 120 > outer.right);
-    if (hidden) this.#centre(this.#node(current));
+    for (const group of this.#svg.querySelectorAll(".node, .transition")) group.classList.toggle("passed", passed.has(group));
+  }
+
+  #outline(id) {
+    this.#pointed = id;
+    this.#svg.querySelector(".pointed")?.classList.remove("pointed");
+    this.#node(id)?.classList.add("pointed");
+    return this.#node(id);
   }
 
   /** Brings a node into view and outlines it. */
   point(id) {
-    this.#svg.querySelector(".pointed")?.classList.remove("pointed");
-    this.#node(id)?.classList.add("pointed");
-    this.#centre(this.#node(id));
-    this.#frame.scrollIntoView({ block: "nearest" });
+    const node = this.#outline(id);
+    if (node) this.#viewport.centre(node);
+    this.#viewport.frame.scrollIntoView({ block: "nearest" });
+  }
+
+  #legend() {
+    const states = this.#states.length > 0 ? Object.entries(this.ofTokens ? TOKEN_LEGEND : LEGEND) : [];
+    return [
+      states.map(([state, text]) => h("span.legend", { "data-state": state }, text)),
+      this.#path && h("span.legend.path", "passed"),
+    ];
   }
 
   panel(tool, controls) {
-    const fit = () => {
-      this.#whole = this.#frame.classList.toggle("whole");
-      redraw();
-    };
-    return panel("Diagram", {
-      class: "drawing",
-      tools: [
-        this.#states.length > 0 && Object.entries(this.ofTokens ? TOKEN_LEGEND : LEGEND).map(([state, text]) => h("span.legend", { "data-state": state }, text)),
-        tool,
-        button("Fit", fit, { "aria-pressed": String(this.#whole) }),
-      ],
-    }, controls, this.#frame);
+    const tools = [this.#legend(), tool, this.#viewport.tools];
+    return panel("Diagram", { class: "drawing", tools }, controls, this.#viewport.frame);
   }
 }
