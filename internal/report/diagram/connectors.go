@@ -35,7 +35,9 @@ func (s *sheet) connect() {
 		for _, n := range s.nodes {
 			for _, t := range n.Out {
 				if _, here := s.boxes[t.To]; here && given == (len(t.Route) > 0) {
-					points := s.way(graph.Terminal{Node: n}, graph.Terminal{Node: t.To}, t.Route, labelOf(t))
+					// A label beside a stretch that several arrows share could be that of any of them.
+					mayShare := !labelOf(t).isShown()
+					points := s.way(graph.Terminal{Node: n}, graph.Terminal{Node: t.To}, t.Route, mayShare)
 					add(arrow(t, points), points, labelOf(t))
 				}
 			}
@@ -43,14 +45,13 @@ func (s *sheet) connect() {
 	}
 	for _, m := range s.Messages {
 		if from, to := s.shown(m.From), s.shown(m.To); !s.area(from).Empty() && !s.area(to).Empty() {
-			label := arrowLabel{name: m.Name}
-			points := s.way(from, to, m.Route, label)
+			points := s.way(from, to, m.Route, false)
 			f := &svg.Figure{Class: "message", Title: words("message", m.Name)}
 			f.Draw(svg.Line{Paint: svg.Paint{Class: "line", Stroke: blue, Dashed: true}, Points: points, Arrow: true})
 			for _, start := range points[:min(1, len(points))] {
 				f.Draw(svg.Rect{Paint: svg.Paint{Class: "line", Fill: cardPaint.Fill, Stroke: blue}, Bounds: around(start, image.Pt(8, 8)), Radius: 4})
 			}
-			add(f, points, label)
+			add(f, points, arrowLabel{name: m.Name})
 		}
 	}
 }
@@ -70,14 +71,12 @@ func (s *sheet) area(t graph.Terminal) image.Rectangle {
 	return s.boxes[t.Node]
 }
 
-func (s *sheet) way(from, to graph.Terminal, route []graph.Point, label arrowLabel) []image.Point {
+func (s *sheet) way(from, to graph.Terminal, route []graph.Point, mayShare bool) []image.Point {
 	if len(route) > 0 && !s.spacing.reroutes && from.Node != nil && to.Node != nil {
 		if points := s.follow(from.Node, to.Node, route); points != nil {
 			return points
 		}
 	}
-	// A label beside a stretch that several arrows share could be that of any of them.
-	mayShare := !label.isShown()
 	return s.router.route(s.ports(from, to, 1), s.ports(to, from, -1), mayShare)
 }
 
@@ -135,9 +134,13 @@ func (s *sheet) lead(n *graph.Node, bend image.Point) []image.Point {
 // flow is dear: forward is 1 for a line that leaves, and -1 for one that enters.
 func (s *sheet) ports(t, other graph.Terminal, forward int) (ports []port) {
 	box, facing := s.area(t), middle(s.area(other))
-	for _, outward := range []image.Point{{forward, 0}, {0, 1}, {0, -1}, {-forward, 0}} {
+	flow, aside := image.Pt(forward, 0), image.Pt(0, 1)
+	if slices.ContainsFunc(s.shownPools, func(pool *graph.Pool) bool { return pool.Vertical }) {
+		flow, aside = image.Pt(0, forward), image.Pt(1, 0)
+	}
+	for _, outward := range []image.Point{flow, aside, aside.Mul(-1), flow.Mul(-1)} {
 		at := middle(box).Add(image.Pt(outward.X*box.Dx()/2, outward.Y*box.Dy()/2))
-		price := bendPrice * (1 - outward.X*forward)
+		price := bendPrice * (1 - int(dotProduct(outward, flow)))
 		ports = append(ports, port{at, outward, price})
 		if outward.X == 0 {
 			at.X = facing.X

@@ -228,14 +228,20 @@ func checkLinks(t *testing.T, root *element, want int) {
 
 func checkLines(t *testing.T, all, lines []*element) {
 	t.Helper()
+	insides := map[*element]image.Rectangle{} // of the nodes that hold no others
+	for _, e := range all {
+		if e.Class == "node" && len(e.children("node")) == 0 {
+			insides[e] = e.box().Inset(2)
+		}
+	}
 	for _, link := range lines {
 		points := link.points()
-		for _, e := range all {
-			if e.Class != "node" || len(e.children("node")) > 0 || e.Node == link.From || e.Node == link.To {
+		for e, inside := range insides {
+			if e.Node == link.From || e.Node == link.To {
 				continue
 			}
 			for i := 1; i < len(points); i++ {
-				if (image.Rectangle{points[i-1], points[i]}).Canon().Inset(-1).Overlaps(e.box().Inset(2)) {
+				if (image.Rectangle{points[i-1], points[i]}).Canon().Inset(-1).Overlaps(inside) {
 					t.Errorf("%q runs through %q", link.Titles, e.Titles)
 				}
 			}

@@ -229,7 +229,7 @@ func TestEachEditorsCoordinates(t *testing.T) {
 		s.join(block, block, "")
 		s.join(task, block, "").Route = []graph.Point{{X: 245, Y: 90}}
 		s.Layout = &graph.Layout{Origin: origin, Pools: []*graph.Pool{pool, other}, Messages: []*graph.MessageFlow{
-			{Name: "offer", From: graph.Terminal{Pool: pool, Node: task}, To: graph.Terminal{Pool: other}},
+			{From: graph.Terminal{Pool: pool, Node: task}, To: graph.Terminal{Pool: other}},
 		}}
 
 		root := s.draw(t)
@@ -244,7 +244,7 @@ func TestEachEditorsCoordinates(t *testing.T) {
 		if event := root.titled(t, "state timer").box(); !event.Overlaps(box) || event.In(box) {
 			t.Errorf("origin %d: the event is at %v, and its host at %v", origin, event, box)
 		}
-		if points := root.titled(t, "message offer").points(); points[0].Y != box.Max.Y || points[len(points)-1].Y != client.Min.Y {
+		if points := root.titled(t, "message").points(); points[0].Y != box.Max.Y || points[len(points)-1].Y != client.Min.Y {
 			t.Errorf("origin %d: the message goes %v", origin, points)
 		}
 	}

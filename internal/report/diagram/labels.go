@@ -120,26 +120,33 @@ func facing(direction float64) alignment {
 
 // nameSpots returns the places around a symbol at which nothing touches its name.
 func (s *sheet) nameSpots(n *graph.Node) (spots []spot) {
-	const narrowerPrice, cornerInset = 3, 5
+	const narrowerPrice, gapPrice = 3, 1
 	box := s.boxes[n]
+	sides := []image.Point{{0, 1}, {0, -1}, {1, 0}, {-1, 0}, {1, 1}, {1, -1}, {-1, 1}, {-1, -1}}
 	for rank, width := range nameWidths {
 		name := paragraph(plainFont, n.Name, width)
 		size := name.size()
 		near := s.surroundings(box.Inset(-max(size.X, size.Y)-clearLead), nil)
-		step := box.Size().Add(size).Div(2).Add(image.Pt(textGap+1, textGap+1))
-		for order, side := range []image.Point{{0, 1}, {0, -1}, {1, 0}, {-1, 0}, {1, 1}, {1, -1}, {-1, 1}, {-1, -1}} {
-			offset := image.Pt(side.X*step.X, side.Y*step.Y)
-			if isCorner := side.X != 0 && side.Y != 0; isCorner {
-				offset.X -= side.X * box.Dx() / cornerInset
-			}
-			area := around(middle(box).Add(offset), size)
-			if near.isFree(area) && distanceToNearest(near.arrows, area, textGap) == textGap {
-				price := float64(order+narrowerPrice*rank) + near.borderPrice(area)
-				spots = append(spots, spot{name, area, facing(float64(side.X)), price})
+		for _, gap := range []int{textGap + 1, 3 * textGap, 5 * textGap} {
+			for order, side := range sides {
+				area := besideSymbol(box, size, side, gap)
+				if near.isFree(area) && distanceToNearest(near.arrows, area, textGap) == textGap {
+					price := float64(order+narrowerPrice*rank+gapPrice*gap) + near.borderPrice(area)
+					spots = append(spots, spot{name, area, facing(float64(side.X)), price})
+				}
 			}
 		}
 	}
 	return spots
+}
+
+// besideSymbol returns an area of a size at a side or a corner of a symbol's box.
+func besideSymbol(box image.Rectangle, size, side image.Point, gap int) image.Rectangle {
+	step := box.Size().Add(size).Div(2).Add(image.Pt(gap, gap))
+	if isCorner := side.X != 0 && side.Y != 0; isCorner {
+		step.X -= box.Dx() / 3 // A circle or a diamond leaves the corners of its box empty.
+	}
+	return around(middle(box).Add(image.Pt(side.X*step.X, side.Y*step.Y)), size)
 }
 
 // labelSpots returns the free places beside an arrow at which its label is clearly nearer to it than to any other.

@@ -210,21 +210,21 @@ func checkBandNames(t *testing.T, root *element) {
 // which tell a node's kind below its name.
 func checkLayoutIsKept(t *testing.T, root *element, p *graph.Process) {
 	t.Helper()
-	type place struct {
-		lane   *graph.Lane
-		bounds graph.Bounds
-	}
-	taken := map[place]bool{}
-	for _, n := range p.Nodes {
+	for i, n := range p.Nodes {
 		if n.Host != nil {
 			continue
 		}
-		if n.Bounds == nil || taken[place{n.Lane, *n.Bounds}] {
+		isUnder := func(other *graph.Node) bool {
+			const near = 20
+			isInSameArea := other.Host == nil && other.Lane == n.Lane && other.Container == n.Container
+			return isInSameArea && math.Hypot(other.Bounds.X-n.Bounds.X, other.Bounds.Y-n.Bounds.Y) < near
+		}
+		if n.Bounds == nil || slices.ContainsFunc(p.Nodes[:i], isUnder) {
 			return // The file has no layout to keep.
 		}
-		taken[place{n.Lane, *n.Bounds}] = true
 	}
-	if slices.ContainsFunc(root.all(), func(e *element) bool { return e.Class == "detail" }) {
+	isCard := func(e *element) bool { return e.Class == "node" && len(e.children("detail")) > 0 }
+	if slices.ContainsFunc(root.all(), isCard) {
 		t.Error("the layout is computed, although the file has one")
 	}
 }

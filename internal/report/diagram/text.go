@@ -35,7 +35,17 @@ func wrapped(font svg.Font, text string, width int) (all lines) {
 // paragraph breaks a text at about a width. It takes more for a long word, or if the lines would make a narrow tower.
 func paragraph(font svg.Font, text string, width int) lines {
 	area := wrapped(font, text, math.MaxInt32).size().X * lineHeight
-	return wrapped(font, text, max(width, wordWidth(font, text), int(math.Sqrt(float64(area)))))
+	least := wordWidth(font, text)
+	best := wrapped(font, text, max(width, least, int(math.Sqrt(float64(area)))))
+	// The narrowest form with as many lines has the most even ones.
+	for len(best) > 1 && best.size().X > least {
+		narrower := wrapped(font, text, best.size().X-1)
+		if len(narrower) > len(best) {
+			break
+		}
+		best = narrower
+	}
+	return best
 }
 
 // wordWidth returns the width that a text needs to keep its words whole.
