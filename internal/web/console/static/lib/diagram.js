@@ -175,12 +175,12 @@ export class Diagram {
     this.#viewport.frame.scrollIntoView({ block: "nearest" });
   }
 
+  /** It stays the same throughout a replay, or the buttons beside it would move. */
   #legend() {
-    const states = this.#states.length > 0 ? Object.entries(this.ofTokens ? TOKEN_LEGEND : LEGEND) : [];
-    return [
-      states.map(([state, text]) => h("span.legend", { "data-state": state }, text)),
-      this.#path && h("span.legend.path", "passed"),
-    ];
+    const showsInstance = this.#path || this.#states.length > 0;
+    if (!showsInstance) return null;
+    const states = Object.entries(this.ofTokens ? TOKEN_LEGEND : LEGEND);
+    return [states.map(([state, text]) => h("span.legend", { "data-state": state }, text)), h("span.legend.path", "passed")];
   }
 
   panel(tool, controls) {
