@@ -20,21 +20,25 @@ import (
 
 // element is any element of a drawing.
 type element struct {
-	XMLName  xml.Name
-	Class    string     `xml:"class,attr"`
-	Node     model.ID   `xml:"data-node,attr"`
-	From     model.ID   `xml:"data-from,attr"`
-	Also     string     `xml:"data-also,attr"`
-	To       model.ID   `xml:"data-to,attr"`
-	X        int        `xml:"x,attr"`
-	Y        int        `xml:"y,attr"`
-	Width    int        `xml:"width,attr"`
-	Height   int        `xml:"height,attr"`
-	Path     string     `xml:"d,attr"`
-	Others   []xml.Attr `xml:",any,attr"`
-	Text     string     `xml:",chardata"`
-	Titles   []string   `xml:"title"`
-	Children []*element `xml:",any"`
+	XMLName   xml.Name
+	Class     string     `xml:"class,attr"`
+	Node      model.ID   `xml:"data-node,attr"`
+	From      model.ID   `xml:"data-from,attr"`
+	Also      string     `xml:"data-also,attr"`
+	To        model.ID   `xml:"data-to,attr"`
+	X         int        `xml:"x,attr"`
+	Y         int        `xml:"y,attr"`
+	Width     int        `xml:"width,attr"`
+	Height    int        `xml:"height,attr"`
+	FontSize  int        `xml:"font-size,attr"`
+	Weight    string     `xml:"font-weight,attr"`
+	Anchor    string     `xml:"text-anchor,attr"`
+	Transform string     `xml:"transform,attr"`
+	Path      string     `xml:"d,attr"`
+	Others    []xml.Attr `xml:",any,attr"`
+	Text      string     `xml:",chardata"`
+	Titles    []string   `xml:"title"`
+	Children  []*element `xml:",any"`
 }
 
 func (e *element) bounds() image.Rectangle {
@@ -148,6 +152,7 @@ func draw(t *testing.T, p *source.Process) *element {
 		}
 	}
 	slices.Sort(drawn)
+	checkTexts(t, &root)
 	if p.Graph != nil {
 		checkGraph(t, &root, p.Graph)
 		return &root
@@ -223,14 +228,20 @@ func checkLinks(t *testing.T, root *element, want int) {
 
 func checkLines(t *testing.T, all, lines []*element) {
 	t.Helper()
+	insides := map[*element]image.Rectangle{} // of the nodes that hold no others
+	for _, e := range all {
+		if e.Class == "node" && len(e.children("node")) == 0 {
+			insides[e] = e.box().Inset(2)
+		}
+	}
 	for _, link := range lines {
 		points := link.points()
-		for _, e := range all {
-			if e.Class != "node" || len(e.children("node")) > 0 || e.Node == link.From || e.Node == link.To {
+		for e, inside := range insides {
+			if e.Node == link.From || e.Node == link.To {
 				continue
 			}
 			for i := 1; i < len(points); i++ {
-				if (image.Rectangle{points[i-1], points[i]}).Canon().Inset(-1).Overlaps(e.box().Inset(2)) {
+				if (image.Rectangle{points[i-1], points[i]}).Canon().Inset(-1).Overlaps(inside) {
 					t.Errorf("%q runs through %q", link.Titles, e.Titles)
 				}
 			}
@@ -274,13 +285,12 @@ func TestHandlersStandBesideTheBody(t *testing.T) {
 	}
 }
 
-func TestTextIsCutAndStaysText(t *testing.T) {
+func TestTextIsWrappedAndStaysText(t *testing.T) {
 	name := strings.Repeat("Größe", 20)
 	condition := `$count < 1 and '</title><script>"&' = ''`
 	root := drawBody(t, `<if><condition><![CDATA[`+condition+`]]></condition><empty name="`+name+`"/></if>`)
 	root.titled(t, condition)
-	shown := root.titled(t, "empty "+name).children("name")[0].Text
-	if start, cut := strings.CutSuffix(shown, "…"); !cut || !strings.HasPrefix(name, start) || len(start) < 10 || len(start) > 35 {
+	if shown := root.titled(t, "empty "+name).written(); shown != name+"empty" {
 		t.Errorf("the name is shown as %q", shown)
 	}
 }

@@ -79,6 +79,8 @@ func checkGraph(t *testing.T, root *element, p *graph.Process) {
 			t.Errorf("%q leaves the page", line.Titles)
 		}
 	}
+	checkWhole(t, p, nodes, lines)
+	checkLabelsAreAtTheirArrows(t, root)
 	if p.Layout == nil {
 		checkApart(t, root.children("node"))
 		checkLines(t, all, lines)
@@ -110,7 +112,7 @@ func TestRealGraphs(t *testing.T) {
 		for _, unit := range units {
 			if unit.Process != nil {
 				drawn++
-				t.Run(filepath.Base(file), func(t *testing.T) { draw(t, unit.Process) })
+				drawBothWays(t, filepath.Base(file), unit.Process)
 			}
 		}
 	}
@@ -227,7 +229,7 @@ func TestEachEditorsCoordinates(t *testing.T) {
 		s.join(block, block, "")
 		s.join(task, block, "").Route = []graph.Point{{X: 245, Y: 90}}
 		s.Layout = &graph.Layout{Origin: origin, Pools: []*graph.Pool{pool, other}, Messages: []*graph.MessageFlow{
-			{Name: "offer", From: graph.Terminal{Pool: pool, Node: task}, To: graph.Terminal{Pool: other}},
+			{From: graph.Terminal{Pool: pool, Node: task}, To: graph.Terminal{Pool: other}},
 		}}
 
 		root := s.draw(t)
@@ -242,7 +244,7 @@ func TestEachEditorsCoordinates(t *testing.T) {
 		if event := root.titled(t, "state timer").box(); !event.Overlaps(box) || event.In(box) {
 			t.Errorf("origin %d: the event is at %v, and its host at %v", origin, event, box)
 		}
-		if points := root.titled(t, "message offer").points(); points[0].Y != box.Max.Y || points[len(points)-1].Y != client.Min.Y {
+		if points := root.titled(t, "message").points(); points[0].Y != box.Max.Y || points[len(points)-1].Y != client.Min.Y {
 			t.Errorf("origin %d: the message goes %v", origin, points)
 		}
 	}
