@@ -56,7 +56,7 @@ type HandlerInstance struct {
 type Wait struct {
 	Activity string
 	At       string // file:line
-	For      string // "message", "time", "partner", "task", "lock", "link", "turn", "signal", "join" or "operator"
+	For      string // "message", "time", "partner", "task", "lock", "link", "turn", "signal", "join", "condition" or "operator"
 	Detail   string
 	Due      time.Time
 	// Timer is the id for [Engine.SetTimer], if the time that is Due can be changed.

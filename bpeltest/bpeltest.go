@@ -83,6 +83,7 @@ func (e *Engine) open() {
 	ctx := engine.WithHarness(e.t.Context(), engine.Harness{
 		Configure: func(c *engine.Config) {
 			c.Stepper = e.stepper
+			c.ManualSeries = true
 			c.Observe = queries.Observer(e.observe)
 			c.Calling.Remote = e.intercept
 			c.Calling.Unbound = "http://mock.invalid/"

@@ -98,21 +98,31 @@ func (p *process) block(n *graph.Node, e *element) {
 	case set == nil:
 		p.obstacle(e, "the process has no activity set %q", id)
 		return
+	case flag(set, "TriggeredByEvent") && !p.isFirstEdition():
+		p.eventSubProcess(n, set)
+		return
 	case seen && block == nil:
 		p.refuse(e, "XP003", "the activity set %q contains itself", id)
 		return
 	case !seen:
-		p.blocks[set] = nil
-		block = &graph.Block{Starts: p.contents(set, n)}
-		p.blocks[set] = block
-		if n.Children != nil {
-			n.Shape = graph.Container
-		}
+		block = p.activitySet(n, set)
 	}
 	if first := p.nodes[attr(e, "StartActivityId")]; first != nil && p.source[first].Parent.Parent == set {
-		block = &graph.Block{Starts: []*graph.Node{first}}
+		block = &graph.Block{Starts: []*graph.Node{first}, EventSubProcesses: block.EventSubProcesses}
 	}
 	p.addWork(n, e, graph.Itself, block)
+}
+
+// activitySet reads an activity set as the contents of a node.
+func (p *process) activitySet(n *graph.Node, set *element) *graph.Block {
+	p.blocks[set] = nil
+	block := &graph.Block{Starts: p.contents(set, n)}
+	block.EventSubProcesses = p.eventSubProcessesIn(n)
+	p.blocks[set] = block
+	if n.Children != nil {
+		n.Shape = graph.Container
+	}
+	return block
 }
 
 func (p *process) subflow(n *graph.Node, e *element) {

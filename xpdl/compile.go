@@ -21,6 +21,7 @@ import (
 
 	"github.com/bpelrun/bpelrun/bpel"
 	"github.com/bpelrun/bpelrun/internal/graph"
+	"github.com/bpelrun/bpelrun/internal/lang/dialect"
 	"github.com/bpelrun/bpelrun/internal/xml/xmltree"
 )
 
@@ -70,6 +71,10 @@ type compiler struct {
 	ids         map[*element]graph.ID
 	diagnostics []bpel.Diagnostic
 }
+
+// isFirstEdition tells whether the package was deployed by a release that ran no event sub-processes, no conditional or
+// escalation events, and no timer start events by themselves.
+func (c *compiler) isFirstEdition() bool { return dialect.EditionOf(c.fsys) == dialect.FirstEdition }
 
 // read compiles the processes of one package, each without regard to those that it calls.
 func read(fsys fs.FS, path string) *compiler {

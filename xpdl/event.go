@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/bpelrun/bpelrun/internal/graph"
-	"github.com/bpelrun/bpelrun/internal/graph/contract"
 )
 
 // event reads a StartEvent, an IntermediateEvent or an EndEvent.
@@ -28,27 +27,36 @@ func (p *process) event(n *graph.Node, e *element) {
 		throws = true
 	default:
 		n.Kind, n.Shape = "event", graph.Event
-		throws = attr(e, "Target") == "" && (throws || n.Marker == graph.ErrorMarker)
+		throws = attr(e, "Target") == "" && (throws || n.Marker == graph.ErrorMarker || n.Marker == graph.EscalationMarker)
 	}
 	subject := cmp.Or(attr(detail, "Name"), n.Name)
 	switch n.Marker {
 	case graph.ErrorMarker:
 		subject = attr(detail, "ErrorCode")
+	case graph.EscalationMarker:
+		subject = attr(detail, "EscalationCode")
 	case graph.SignalMarker:
 		subject = cmp.Or(slug(subject), "signal")
 	}
+	canCatch := n.Shape == graph.Event || startsEventSubProcess(n)
 	switch m := n.Marker; {
+	case p.isFirstEdition() && (m == graph.EscalationMarker || m == graph.ConditionalMarker):
+		p.obstacle(e, "%s is of the kind %s, which the release that deployed this version did not support", describe(n), kind)
 	case m == "" || (m == graph.LinkMarker && n.Shape == graph.Event):
 	case m == graph.MessageMarker && throws:
 		p.throws[n] = cmp.Or(detail, e)
 	case m == graph.MessageMarker:
 		p.await(n, e, p.message(n, detail))
-	case throws && (m == graph.SignalMarker || m == graph.ErrorMarker || m == graph.TerminateMarker):
+	case throws && (m == graph.SignalMarker || m == graph.ErrorMarker || m == graph.EscalationMarker || m == graph.TerminateMarker):
 		p.addWork(n, e, graph.Itself, &graph.Throw{Kind: m, Subject: subject})
-	case m == graph.SignalMarker || (m == graph.ErrorMarker && n.Shape == graph.Event):
+	case m == graph.SignalMarker || (canCatch && (m == graph.ErrorMarker || m == graph.EscalationMarker)):
 		p.await(n, e, &graph.Trigger{On: m, Subject: subject})
 	case m == graph.TimerMarker && !throws:
 		p.await(n, e, p.timer(n, cmp.Or(detail, e)))
+	case m == graph.ConditionalMarker && !throws:
+		p.await(n, e, p.conditional(n, cmp.Or(detail, e)))
+	case m == graph.EscalationMarker:
+		p.obstacle(e, "%s catches an escalation, which can start only an event sub-process", describe(n))
 	default:
 		p.obstacle(e, "%s is of the kind %s, which is not supported", describe(n), kind)
 	}
@@ -57,7 +65,11 @@ func (p *process) event(n *graph.Node, e *element) {
 func (p *process) timer(n *graph.Node, e *element) *graph.Trigger {
 	t := &graph.Trigger{On: graph.TimerMarker, Time: p.time(childOrAttr(e, "TimeDate"))}
 	if holder, written := childOrAttr(e, "TimeCycle"); t.Time == nil {
+		first, written := p.cutFirstDate(n, holder, written)
 		t.Time = p.time(holder, written)
+		if t.Time != nil {
+			t.Time.First = first
+		}
 		if t.Time != nil && !cycle.MatchString(written) {
 			t.Time.Repetitions = graph.Endless
 		}
@@ -68,18 +80,14 @@ func (p *process) timer(n *graph.Node, e *element) *graph.Trigger {
 	return t
 }
 
-// scheduleStart has a timer start event that repeats, if it is the only start, start the next instance each time it fires.
-func (p *process) scheduleStart(n *graph.Node) {
-	t := p.triggers[n]
-	e := child(p.source[n], "Event")
-	switch {
-	case n.Shape != graph.Start || t == nil || t.On != graph.TimerMarker || t.Time == nil:
-	case t.Time.Repetitions != 1 && len(p.XPDL.Starts) == 1:
-		p.warn(e, "deploying does not set the timer: start one instance, and each time the timer fires it starts the next")
-		p.addWork(n, e, graph.SecondImplied, &graph.Send{Process: p.Name, Operation: contract.Start})
-	default:
-		p.warn(e, "the timer creates no instances: each one that is started waits here until the time has come, once")
+func (p *process) conditional(n *graph.Node, e *element) *graph.Trigger {
+	t := &graph.Trigger{On: graph.ConditionalMarker, Condition: p.expr(childOrAttr(e, "Expression"))}
+	if t.Condition == nil {
+		p.obstacle(e, "%s has no Expression, which gives its condition", describe(n))
+	} else if n.Shape == graph.Start && n.Container == nil {
+		p.warn(e, "the condition creates no instances, since only an instance has data: each one that is started waits here until it is true")
 	}
+	return t
 }
 
 // message reads a message that a node catches.
@@ -102,7 +110,9 @@ func (p *process) await(n *graph.Node, e *element, t *graph.Trigger) {
 	t.Name = n.Name
 	t.Interrupts = !slices.Contains([]string{"false", "0"}, attr(e, "Interrupting"))
 	p.triggers[n] = t
-	p.addWork(n, e, graph.Itself, t)
+	if !startsEventSubProcess(n) { // A token comes there only after the event.
+		p.addWork(n, e, graph.Itself, t)
+	}
 }
 
 // attachEvent puts an event on the edge of its activity, or leads a link to its other end.
@@ -139,7 +149,7 @@ func (p *process) watchFollowingEvents(n *graph.Node) {
 		if trigger := p.triggers[t.To]; trigger != nil {
 			n.Activity().Triggers = append(n.Activity().Triggers, trigger)
 		} else {
-			p.obstacle(p.source[n], "the event-based %s leads to %s, which waits for no message, timer or signal", describe(n), describe(t.To))
+			p.obstacle(p.source[n], "the event-based %s leads to %s, which waits for no message, timer, signal or condition", describe(n), describe(t.To))
 		}
 	}
 }

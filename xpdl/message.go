@@ -68,7 +68,7 @@ func (c *compiler) connectMessages() {
 			if e := p.throws[n]; e != nil && !sent[n] {
 				p.sendByName(n, e)
 			}
-			if t := p.triggers[n]; t != nil && t.On != graph.ErrorMarker && (t.Subject == contract.Start || t.Subject == contract.Run) {
+			if t := p.triggers[n]; t != nil && t.On != graph.ErrorMarker && t.On != graph.EscalationMarker && (t.Subject == contract.Start || t.Subject == contract.Run) {
 				p.obstacle(p.source[n], "every process has an operation %q, so the message or signal needs another name", t.Subject)
 			}
 			p.connectSignal(n)

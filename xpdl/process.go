@@ -95,9 +95,11 @@ func (p *process) compile() {
 	for _, n := range flow.Starts {
 		p.scheduleStart(n)
 	}
+	p.addUndrawnEventSubProcesses()
+	flow.EventSubProcesses = p.eventSubProcessesIn(nil)
 	for _, set := range children(p.element, "ActivitySets/ActivitySet") {
-		if _, used := p.blocks[set]; !used && flag(set, "TriggeredByEvent") {
-			p.obstacle(set, "event sub-processes are not supported")
+		if _, used := p.blocks[set]; !used && flag(set, "TriggeredByEvent") && p.isFirstEdition() {
+			p.obstacle(set, noEventSubProcesses)
 		} else if !used && child(set, "Activities/Activity") != nil {
 			p.warn(set, "no block runs the activity set %q", attr(set, "Name", "Id"))
 		}
@@ -133,8 +135,8 @@ func (p *process) contents(e *element, container *graph.Node) []*graph.Node {
 	if flag(e, "AdHoc") {
 		p.obstacle(e, "ad-hoc processes are not supported")
 	}
-	if flag(e, "TriggeredByEvent") {
-		p.obstacle(e, "event sub-processes are not supported")
+	if flag(e, "TriggeredByEvent") && p.isFirstEdition() {
+		p.obstacle(e, noEventSubProcesses)
 	}
 	var nodes []*graph.Node
 	for _, a := range children(e, "Activities/Activity") {
@@ -168,7 +170,9 @@ func (p *process) starts(e *element, nodes []*graph.Node) (starts []*graph.Node)
 		instantiates := n.Shape == graph.Start || (unreached && flag(child(p.source[n], "Implementation/Task/TaskReceive"), "Instantiate"))
 		t := p.triggers[n]
 		switch {
-		case t != nil && t.On != graph.TimerMarker && instantiates && n.Container == nil:
+		case n.Kind == eventSubProcessKind:
+			p.checkUnconnected(n)
+		case t != nil && t.On != graph.TimerMarker && t.On != graph.ConditionalMarker && instantiates && n.Container == nil:
 			p.XPDL.StartTriggers = append(p.XPDL.StartTriggers, t)
 			opens = true
 			continue

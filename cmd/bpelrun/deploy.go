@@ -74,6 +74,9 @@ func printDeployment(cmd *cobra.Command, d api.Deployment) {
 		if p.State == api.Pending {
 			note = "; it starts no instances before " + localTime(*p.ValidFrom)
 		}
+		if p.NextStart != nil {
+			note = "; its timer next starts it at " + localTime(*p.NextStart)
+		}
 		fmt.Fprintf(cmd.OutOrStdout(), "deployed %s, version %d%s\n", escapeLine(p.Name), p.Version, note)
 	}
 }

@@ -95,6 +95,9 @@ func stateOfVersion(p api.Process) string {
 	if p.State == api.Pending {
 		return "pending until " + localTime(*p.ValidFrom)
 	}
+	if p.NextStart != nil {
+		return p.State + ", next start " + localTime(*p.NextStart)
+	}
 	return p.State
 }
 
@@ -115,7 +118,7 @@ func printProcesses(w io.Writer, processes []api.Process) {
 		if isQualified := outline.ShortName(p.Name) != p.Name; isQualified {
 			title += ", in " + p.Namespace
 		}
-		if p.State == api.Retired || p.State == api.Pending {
+		if p.State == api.Retired || p.State == api.Pending || p.NextStart != nil {
 			title += ", " + stateOfVersion(p)
 		}
 		fmt.Fprintln(w, escapeLine(title))

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/bpelrun/bpelrun/internal/kernel"
-	"github.com/bpelrun/bpelrun/internal/kernel/ident"
 	"github.com/bpelrun/bpelrun/store"
 )
 
@@ -21,11 +20,11 @@ type agenda struct {
 
 	mu         sync.Mutex
 	passing    bool
-	restOfPass func()            // It is set while the pass waits for the instances that it has woken.
-	passedUpTo store.Wakeup      // where restOfPass goes on
-	woken      map[ident.ID]bool // those that are still at work
-	resume     bool              // The next pass also wakes the instances that have work in hand.
-	nextPass   time.Time         // It is zero for never.
+	restOfPass func()          // It is set while the pass waits for the instances that it has woken.
+	passedUpTo store.Wakeup    // where restOfPass goes on
+	woken      map[string]bool // the keys of those that are still at work
+	resume     bool            // The next pass also wakes the instances that have work in hand.
+	nextPass   time.Time       // It is zero for never.
 	stopTimer  func()
 
 	// failures is how many there have been of the store, in the second that began at failuresSince.
@@ -74,20 +73,19 @@ func (a *agenda) pass(after store.Wakeup) {
 }
 
 func (a *agenda) wake(w store.Wakeup) {
-	id := ident.FromKey(w.Key)
 	a.mu.Lock()
-	already := a.woken[id]
-	a.woken[id] = true
+	already := a.woken[w.Key]
+	a.woken[w.Key] = true
 	a.mu.Unlock()
 	if already {
 		return // After its transaction it asks for a pass, if it needs one.
 	}
-	a.engine.submit(id, &input{wakeup: &w, done: func(error) {
+	a.engine.carryOut(w, func(error) {
 		a.mu.Lock()
 		defer a.mu.Unlock()
-		delete(a.woken, id)
+		delete(a.woken, w.Key)
 		a.goOnIfRoom()
-	}})
+	})
 }
 
 func (a *agenda) goOnIfRoom() {

@@ -61,7 +61,7 @@ func (b *broadcast) tell(listener ident.ID, once idempotency) {
 		if !hasTokens || tx.in.Status != kernel.Running {
 			return kernel.Turn{}
 		}
-		frame, notAwaited := program.Signal(tx.in, host.Signal{Transition: b.order.Signal})
+		frame, notAwaited := program.Signal(tx.in, host.Signal{Transition: b.order.Signal, Call: b.order.EscalatesTo})
 		if notAwaited == nil {
 			once.use(&tx.batch, Receipt{Message: b.engine.newID(), Instance: listener})
 		}

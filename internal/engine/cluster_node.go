@@ -67,7 +67,7 @@ func (n *clusterNode) stop() {
 
 func (n *clusterNode) wake(ctx context.Context, w store.Wakeup) error {
 	done := make(chan error, 1)
-	n.engine.submit(ident.FromKey(w.Key), &input{wakeup: &w, done: func(err error) { done <- err }})
+	n.engine.carryOut(w, func(err error) { done <- err })
 	if n.engine.config.Stepper != nil {
 		return nil // The input is applied only after this task.
 	}

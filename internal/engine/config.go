@@ -51,6 +51,10 @@ type Config struct {
 	// Paused makes the engine take no message and run nothing, until Unpause.
 	Paused bool
 
+	// ManualSeries is for tests of processes. Once a message has started an instance of a process, the start timers of that process
+	// start no more. Each instance that an operation has started then starts the next when its timer fires.
+	ManualSeries bool
+
 	// Bundles spares engines that deploy the same processes from compiling them again.
 	Bundles *source.Bundles
 	// Stepper replaces the engine's own goroutines and the real clock.

@@ -35,6 +35,7 @@ func (c *creation) apply(tx *Transaction) kernel.Turn {
 	d := c.delivery
 	d.lookup.Guard(&tx.batch)
 	d.catalog.GuardStart(&tx.batch, tx.version)
+	d.updateSchedule(&tx.batch, tx.version)
 	tx.matchReply(c.message)
 	c.receipt = tx.accept(d, false)
 	if c.broken != nil {

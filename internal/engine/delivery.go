@@ -39,9 +39,10 @@ type delivery struct {
 	idempotency idempotency
 	digest      []byte
 	trace       string
-	user        string           // who has sent or resent it, if that is known
-	pinned      *catalog.Version // the version to start, if that is not the default one
-	resent      *records.Letter  // the dead letter that it replaces
+	user        string                  // who has sent or resent it, if that is known
+	pinned      *catalog.Version        // the version to start, if that is not the default one
+	resent      *records.Letter         // the dead letter that it replaces
+	scheduled   *catalog.ScheduledStart // the start timer that has sent it
 	nesting     nesting
 	cause       Label // It tells an explorer who has sent it.
 
@@ -61,6 +62,7 @@ const (
 	fromOutside            // It counts against the limits.
 	fromOperator           // It was a dead letter.
 	fromEndedHolder        // An instance held it, and has ended.
+	fromTimer              // It is a scheduledStart, which needs no router and deals with conflicts itself.
 )
 
 // newDelivery returns one whose message has no keys yet.
@@ -212,7 +214,7 @@ func (d *delivery) reject(why error) {
 
 // committed ends the delivery, or starts it again if its commit was refused.
 func (d *delivery) committed(r Receipt, err error) {
-	if errors.Is(err, store.ErrConflict) {
+	if errors.Is(err, store.ErrConflict) && d.origin != fromTimer {
 		d.goOn(d.startAgain)
 	} else {
 		d.finish(r, err)

@@ -31,6 +31,7 @@ func (e *Engine) DescribeState(w *fingerprint.Writer) {
 			w.Bytes(record.Value)
 		}
 	}
+	e.describeSchedule(w)
 	e.agenda.describe(w)
 	fingerprint.Set(w, e.callers.all(), func(c *caller) {
 		w.Text(c.sent.Key(), c.request.Key(), c.holder.Key())

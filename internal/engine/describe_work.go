@@ -123,6 +123,9 @@ func (d *delivery) describe(w *fingerprint.Writer) {
 	if d.lookup != nil {
 		var reliedOn store.Batch
 		d.lookup.Guard(&reliedOn)
+		if d.scheduled != nil {
+			d.scheduled.Guard(&reliedOn)
+		}
 		d.engine.describeOutdated(w, &reliedOn)
 	}
 }

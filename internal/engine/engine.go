@@ -114,7 +114,7 @@ func newEngine(config Config) *Engine {
 		e.Memory = memory.Unpooled(config.Limits.Memory, config.Limits.Nodes) // Its tasks run one at a time, so none may wait.
 	}
 	e.ctx, e.stop = context.WithCancel(context.Background())
-	e.agenda = agenda{engine: e, resume: true, woken: map[ident.ID]bool{}}
+	e.agenda = agenda{engine: e, resume: true, woken: map[string]bool{}}
 	e.crashes.soloTurn = make(chan struct{}, 1)
 	e.cluster = newCluster(e)
 	e.paused.Store(true)
@@ -131,12 +131,13 @@ func (e *Engine) openParts(ctx context.Context) (err error) {
 		Records: e.Records, Now: e.clock.Now, Bundles: config.Bundles, Processes: config.Processes,
 		Conflicts: config.Conflicts, Pedantic: config.Pedantic, CreateTargets: config.CreateTargets,
 		Settings: host.Settings{
-			StopOnFault: config.StopOnFault, Branches: config.Limits.Branches,
+			StopOnFault: config.StopOnFault, Branches: config.Limits.Branches, ManualSeries: config.ManualSeries,
 			Graph: config.Graph, Snippets: config.Snippets, Functions: config.Functions,
 		},
 		Addresses: e.addresses.Of,
 		Shared:    e.cluster.node() != noNode,
 		Announce:  func(b *store.Batch) { e.cluster.addNote(b, catalogNote) },
+		WakeBy:    e.cluster.wakeBy,
 	})
 	e.SetCalling(config.Calling)
 	e.Loader = instances.Loader{Records: e.Records, Catalog: e.Catalog, Memory: e.Memory}

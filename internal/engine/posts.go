@@ -148,7 +148,12 @@ func (tx *Transaction) giveUpPost(post *kernel.Call, why error) kernel.Turn {
 // afterPost returns what takes a post out of the outbox, or after an error has it sent again.
 func (r *runner) afterPost(id kernel.CallID) func(error) {
 	e := r.engine
-	remove := func(tx *Transaction, post *kernel.Call) kernel.Turn { return tx.in.Settle(post, message.Answer{}) }
+	remove := func(tx *Transaction, post *kernel.Call) kernel.Turn {
+		if order := post.Order; order != nil && tx.in.Frame(order.Sender) != nil {
+			tx.in.RunLater(tx.in.Frame(order.Sender))
+		}
+		return tx.in.Settle(post, message.Answer{})
+	}
 	keep := func(*Transaction, *kernel.Call) kernel.Turn { return kernel.Turn{} } // It stays the oldest post.
 	return func(err error) {
 		if err == nil {

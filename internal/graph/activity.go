@@ -19,6 +19,8 @@ type ActivityDefinition struct {
 	Triggers []*Trigger
 	// Link is where the token goes on, in place of the transitions, or nil.
 	Link *Node
+	// StartedBy is the trigger of an event sub-process, and nil for any other activity.
+	StartedBy *Trigger
 }
 
 func (*ActivityDefinition) behaviour() {}
@@ -74,14 +76,20 @@ const (
 type Trigger struct {
 	Element
 	Node *Node
-	// On is MessageMarker, TimerMarker, SignalMarker or ErrorMarker, or else Deadline or Limit.
+	// On is the Marker of a message, timer, signal, error, escalation or conditional event, or else Deadline or Limit.
 	On Marker
-	// Subject is the operation of a message, the name of a signal, or the name of an error or exception.
+	// Subject is the operation of a message, the name of a signal, or the name of an error, escalation or exception.
 	Subject    string
 	Time       *Time
+	Condition  *Expr
 	Interrupts bool
 	// Fields are the variables that a message lists.
 	Fields []string
+}
+
+// StartsBranch tells whether the trigger makes a further token each time it fires, and is still waited for afterwards.
+func (t *Trigger) StartsBranch() bool {
+	return !t.Interrupts && (t.Node.Host != nil || t.Node.Activity().StartedBy == t)
 }
 
 // The triggers that are not drawn.
@@ -98,6 +106,8 @@ type Time struct {
 	OnAccept bool
 	// Repetitions is how often an event that does not interrupt fires, or Endless.
 	Repetitions int
+	// First, unless it is zero, is the date at which the cycle of a timer start event begins.
+	First calendar.Deadline
 }
 
 // Endless is the Repetitions of a timer that fires without end.
@@ -147,7 +157,11 @@ type Subflow struct {
 }
 
 // Block sends tokens into the nodes of an activity set, and waits until there are none left.
-type Block struct{ Starts []*Node }
+type Block struct {
+	Starts []*Node
+	// EventSubProcesses can start for as long as it has tokens.
+	EventSubProcesses []*Node
+}
 
 // Send posts a message to another process of the conversation.
 type Send struct {
@@ -155,7 +169,7 @@ type Send struct {
 	Arguments          []Argument
 }
 
-// Throw gives a signal, raises an error or terminates.
+// Throw gives a signal, raises an error or an escalation, or terminates.
 type Throw struct {
 	Kind    Marker
 	Subject string

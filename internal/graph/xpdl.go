@@ -10,6 +10,10 @@ type XPDL struct {
 	Starts []*Node
 	// StartTriggers create an instance.
 	StartTriggers []*Trigger
+	// StartTimers are the triggers of those timer start events among Starts that create instances by themselves.
+	StartTimers []*Trigger
+	// EventSubProcesses are those at the top level.
+	EventSubProcesses []*Node
 	// MessageTriggers are for the messages that a running instance can take.
 	MessageTriggers []*Trigger
 	// CaughtSignals lists the signals that it catches and that another instance may throw.

@@ -27,7 +27,7 @@ func TestAMoveKnowsEveryStoredField(t *testing.T) {
 		// A move changes nothing in these. Their nodes belong to a version that they or Head.Moves name.
 		"ActedFor":    "User Via",
 		"SearchBasis": "Digest Reads", // The digest names the version, so the searches are evaluated anew after a move.
-		"Order":       "Call Verb Signal Key",
+		"Order":       "Call Verb Signal Key EscalatesTo Sender",
 		"Move":        "Version LastEvent Nodes",
 		"CallOrigin":  "Version Node",
 		"Event":       "Kind At Strand Node Text User Via Frame",

@@ -27,6 +27,10 @@ type Order struct {
 
 	Signal string          `cbor:"3,keyasint,omitempty"`
 	Key    correlation.Key `cbor:"4,keyasint,omitempty"`
+	// EscalatesTo, unless it is empty, makes the Signal an escalation. It names the listener's call as that has named it.
+	EscalatesTo string `cbor:"5,keyasint,omitempty"`
+	// Sender, unless it is zero, is the frame that goes on once the order has been carried out.
+	Sender FrameID `cbor:"6,keyasint,omitempty"`
 }
 
 // SetSuspended suspends or resumes the instance, and those nested in it.

@@ -44,6 +44,8 @@ type Config struct {
 	Shared bool
 	// Announce makes a batch that changes the catalog tell them.
 	Announce func(*store.Batch)
+	// WakeBy is told the time of each wake-up that a change has stored for a start timer.
+	WakeBy func(time.Time)
 }
 
 // Catalog is safe for concurrent use.

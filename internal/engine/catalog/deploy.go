@@ -48,6 +48,7 @@ func (c *Catalog) Deploy(ctx context.Context, sources ...source.Source) (Deploye
 		warnings = append(warnings, after.operationConflicts(v)...)
 		unaddressed = append(unaddressed, c.unaddressedLinks(v)...)
 		warnings = append(warnings, v.settingsWarnings...)
+		warnings = append(warnings, v.pastTimerWarnings()...)
 	}
 	return Deployed{Versions: versions, Warnings: withUnaddressedLinks(warnings, unaddressed)}, nil
 }

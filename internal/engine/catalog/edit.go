@@ -64,10 +64,16 @@ func (c *Catalog) change(ctx context.Context, plan func(*edit) error) error {
 }
 
 func (c *Catalog) commit(ctx context.Context, next *edit) error {
+	if err := c.reschedule(ctx, next); err != nil {
+		return err
+	}
 	next.from.Guard(&next.batch)
 	next.batch.Put(records.Settings, registerKey, codec.Encode(next.register))
 	c.config.Announce(&next.batch)
 	revision, err := c.records.Commit(ctx, &next.batch)
+	for _, w := range next.batch.Added { // Even a commit that failed may have happened.
+		c.config.WakeBy(w.At)
+	}
 	if err == nil {
 		c.current.CompareAndSwap(next.from, newSnapshot(next.versions, next.register, revision, c.config.Now()))
 	}

@@ -31,6 +31,9 @@ func (c *Catalog) Remove(ctx context.Context, name string, number int) error {
 			return err
 		}
 		next.batch.Delete(records.Deployments, v.record.key())
+		for _, timer := range v.StartTimers() {
+			next.batch.Delete(records.Settings, v.scheduleKey(timer))
+		}
 		next.versions = slices.DeleteFunc(next.versions, func(other *Version) bool { return other == v })
 		next.register.Last[process] = max(next.register.Last[process], v.Number)
 		if len(next.from.versions[process]) == 1 {

@@ -32,6 +32,9 @@ func (r Reader) Describe(v *catalog.Version) api.Process {
 	if from := v.Process.ValidFrom; !from.IsZero() {
 		process.ValidFrom = &from
 	}
+	if next := r.catalog.NextStart(v); !next.IsZero() {
+		process.NextStart = &next
+	}
 	switch own := deployed.Own(v); {
 	case deployed.IsPending(v):
 		process.State = api.Pending

@@ -56,6 +56,9 @@ func (m *Matching) matchBehaviour(old, next *graph.Node) {
 		return
 	}
 	m.matchActions(old.Activity().Work, next.Activity().Work)
+	if before, after := old.Activity().StartedBy, next.Activity().StartedBy; before != nil && after != nil && before.On == after.On {
+		m.pair(before, after)
+	}
 	deadlines := func(n *graph.Node) []*graph.Trigger {
 		return slices.DeleteFunc(slices.Clone(n.Activity().Triggers), func(t *graph.Trigger) bool { return t.Node != n })
 	}

@@ -16,6 +16,8 @@ func (ex execution) answered(f *kernel.Frame, answer message.Answer) *kernel.Fra
 	switch fault := answer.Fault; {
 	case answer.Skipped:
 		return ex.skip(f)
+	case fault != nil && fault.QName() == escalationFault:
+		return ex.throwEscalation(f, fault.Reason)
 	case fault != nil:
 		givenUp := stalled || fault.QName() == message.PartnerFailure
 		return ex.raise(f, graphrun.ExceptionOf(fault), givenUp)
@@ -23,6 +25,9 @@ func (ex execution) answered(f *kernel.Frame, answer message.Answer) *kernel.Fra
 		return ex.moveTo(f, ex.nodeOf(f))
 	case stalled && f.Phase == working: // The incident has removed its timers and routes.
 		err = ex.startTriggers(f, ex.activeTriggers(f))
+	case stalled && f.Phase == watching:
+		ex.watch(f)
+		return nil
 	case !stalled:
 		_, err = ex.nextUnlessFailed(f, ex.takeResult(f, answer.Body))
 	}
@@ -38,6 +43,8 @@ func (ex execution) skip(f *kernel.Frame) *kernel.Frame {
 	case isIteration(f):
 		ex.in.TakeMail(f)
 		return ex.nextAction(f)
+	case f.Phase == watching:
+		return ex.discard(f)
 	case f.Mail != nil:
 		ex.in.TakeMail(f)
 	case f.Phase == opening || f.Phase == working || f.Phase == expired:

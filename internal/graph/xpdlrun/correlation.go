@@ -26,8 +26,10 @@ func printable(value string) string {
 	return quoted[1 : len(quoted)-1]
 }
 
-func (p *program) key(value string) correlation.Key {
-	return correlation.NewKey(p.Graph.Name, contract.KeyMember, []string{printable(value)})
+func (p *program) key(value string) correlation.Key { return instanceKey(p.Graph.Name, value) }
+
+func instanceKey(process, value string) correlation.Key {
+	return correlation.NewKey(process, contract.KeyMember, []string{printable(value)})
 }
 
 func signalKey(process, signal string) correlation.Key {

@@ -2,7 +2,6 @@ package xpdlrun_test
 
 import (
 	"testing"
-	"time"
 
 	"github.com/bpelrun/bpelrun/internal/engine/queries"
 	"github.com/bpelrun/bpelrun/internal/test/graphtest"
@@ -57,27 +56,6 @@ func TestEndlessFlowsCanBeTerminated(t *testing.T) {
 		r.Must(r.Engine.Terminate(r.Ctx, r.ID, "root"))
 		r.WantState("terminated")
 	}
-}
-
-func TestTimerStartEventStartsTheNextInstance(t *testing.T) {
-	play(t, func(r *rig) {
-		every := func(value string) {
-			r.runFlow(activity("due", `<Event><StartEvent Trigger="Timer">`+timer(value)+`</StartEvent></Event>`), manual("A"), arcs("due>A"))
-		}
-		for value, want := range map[string]string{"R2/PT1H": "A A", "2030-01-01": "A", "0 hours": "A"} {
-			every(value)
-			r.Advance(9 * time.Hour)
-			r.open(want)
-			r.doAll()
-		}
-		every("1 hour")
-		r.open("")
-		r.Advance(210 * time.Minute)
-		r.open("A A A")
-		r.Must(r.Engine.Terminate(r.Ctx, graphtest.Items(r.Engine.Instances(r.Ctx, queries.InstanceFilter{}, queries.Paging{}))[0].ID, "root"))
-		r.Advance(9 * time.Hour)
-		r.open("A A A")
-	})
 }
 
 func TestSignalsReachOtherInstances(t *testing.T) {

@@ -1,6 +1,7 @@
 package xpdlrun
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/bpelrun/bpelrun/internal/graph"
@@ -14,6 +15,8 @@ func (p *program) activeTriggers(f *kernel.Frame) []*graph.Trigger {
 	case stateOf(f).Stalled:
 	case f.Phase == working:
 		return withoutDormant(f, p.nodeOf(f).Activity().Triggers)
+	case f.Phase == watching:
+		return withoutDormant(f, []*graph.Trigger{p.nodeOf(f).Activity().StartedBy})
 	case f.Phase == awaiting && !stateOf(f).EventCaught:
 		if trigger, is := p.currentAction(f).Body.(*graph.Trigger); is {
 			return []*graph.Trigger{trigger}
@@ -58,6 +61,8 @@ func (ex execution) startTriggers(f *kernel.Frame, triggers []*graph.Trigger) er
 		switch {
 		case trigger.On == graph.MessageMarker:
 			ex.listen(f, trigger)
+		case trigger.On == graph.ConditionalMarker:
+			*ex.conditionsAreStale = true
 		case trigger.Time == nil || (trigger.Time.OnAccept && stateOf(f).Accepted == 0):
 		case trigger.On == graph.Limit:
 			ex.setTimerOrWarn(f, trigger, ex.in.Now)
@@ -73,6 +78,8 @@ func (ex execution) startTriggers(f *kernel.Frame, triggers []*graph.Trigger) er
 // fire follows the event of a trigger that a frame waits for, and returns the frame that goes on.
 func (ex execution) fire(f *kernel.Frame, trigger *graph.Trigger, m *kernel.Message) *kernel.Frame {
 	switch n := ex.nodeOf(f); {
+	case f.Phase == watching:
+		return ex.startEventSubProcess(f, m)
 	case isIteration(f):
 		ex.in.StopWaiting(f)
 		ex.in.GiveMail(f, m)
@@ -91,6 +98,24 @@ func (ex execution) fire(f *kernel.Frame, trigger *graph.Trigger, m *kernel.Mess
 	return f
 }
 
+// fireIfRoom is fire without a message. If the trigger needs a further token and the instance may have no more, it warns.
+func (ex execution) fireIfRoom(f *kernel.Frame, trigger *graph.Trigger) *kernel.Frame {
+	if trigger.StartsBranch() {
+		if err := ex.reserveBranches(1); err != nil {
+			ex.record(f, kernel.Warned, fmt.Sprintf("the %s starts nothing: %v", nounOf(trigger), err))
+			return nil
+		}
+	}
+	return ex.fire(f, trigger, nil)
+}
+
+func nounOf(trigger *graph.Trigger) string {
+	if trigger.On == graph.ConditionalMarker {
+		return "condition"
+	}
+	return string(trigger.On)
+}
+
 // enterAttachedEvent puts a token in an attached event that has happened.
 func (ex execution) enterAttachedEvent(token *kernel.Frame, trigger *graph.Trigger, m *kernel.Message) *kernel.Frame {
 	ex.in.GiveMail(ex.moveTo(token, trigger.Node), m)
@@ -98,11 +123,13 @@ func (ex execution) enterAttachedEvent(token *kernel.Frame, trigger *graph.Trigg
 	return token
 }
 
-// throw raises an error, terminates the instance's tokens, or gives a signal.
+// throw raises an error or an escalation, terminates the instance's tokens, or gives a signal.
 func (ex execution) throw(iteration *kernel.Frame, thrown *graph.Throw) *kernel.Frame {
 	switch thrown.Kind {
 	case graph.ErrorMarker:
 		return ex.raise(iteration, &host.Failure{Class: thrown.Subject, Message: "thrown by " + ex.Describe(iteration.Node).String()}, true)
+	case graph.EscalationMarker:
+		return ex.throwEscalation(iteration, thrown.Subject)
 	case graph.TerminateMarker:
 		ex.record(iteration, kernel.Left, "")
 		ex.in.Remove(iteration.Parent, nil)

@@ -30,19 +30,26 @@ func (ex execution) stall(f *kernel.Frame, err error) {
 	ex.in.Stall(f, ex.Describe(f.Node).String(), err.Error())
 }
 
-// raise gives an exception to the nearest activity that handles it, or else to the caller. Without one it is an
-// incident, unless it is final.
+// raise gives an exception to the nearest activity or event sub-process that handles it, or else to the caller. Without one
+// it is an incident, unless it is final.
 func (ex execution) raise(from *kernel.Frame, failure *host.Failure, final bool) *kernel.Frame {
 	for token := from; token.Parent != nil; token = token.Parent {
 		if isIteration(token) {
 			continue
 		}
 		transition, event := ex.handler(token, failure)
+		var watcher *kernel.Frame
 		if transition == nil && event == nil {
-			continue
+			if watcher = ex.errorWatcher(token.Parent, failure); watcher == nil {
+				continue
+			}
 		}
 		if from.Phase != expired {
 			ex.record(from, kernel.Threw, failure.Error())
+		}
+		if watcher != nil {
+			ex.record(watcher, kernel.Caught, failure.Class)
+			return ex.startEventSubProcess(watcher, nil)
 		}
 		ex.interrupt(token, failure.Class)
 		if transition != nil {
@@ -66,23 +73,12 @@ func (ex execution) handler(token *kernel.Frame, failure *host.Failure) (*graph.
 		return nil, nil
 	}
 	n := ex.nodeOf(token)
-	// A script that throws a string gives an Error with that message.
-	names := func(name string) bool {
-		isClass := name == failure.Class || slices.Contains(failure.Extends, name)
-		isThrownString := failure.Class == "Error" && name == failure.Message
-		return name == "" || isClass || isThrownString
-	}
-	event := func(named bool) *graph.Trigger {
-		return find(n.Activity().Triggers, func(trigger *graph.Trigger) bool {
-			return trigger.On == graph.ErrorMarker && (trigger.Subject != "") == named && names(trigger.Subject)
-		})
-	}
 	if transition := find(n.Out, func(transition *graph.Transition) bool {
-		return transition.ConditionType == graph.OnException && names(transition.Exception)
+		return transition.ConditionType == graph.OnException && (transition.Exception == "" || isNamed(failure, transition.Exception))
 	}); transition != nil {
 		return transition, nil
 	}
-	if trigger := cmp.Or(event(true), event(false)); trigger != nil {
+	if trigger := errorTrigger(n.Activity().Triggers, failure); trigger != nil {
 		return nil, trigger
 	}
 	isDefault := func(t *graph.Transition) bool { return t.ConditionType == graph.OnAnyException }
@@ -96,6 +92,34 @@ func (ex execution) handler(token *kernel.Frame, failure *host.Failure) (*graph.
 		holds, err := ex.test(token, transition.Condition)
 		return holds && err == nil
 	}), nil
+}
+
+// isNamed tells whether an exception has a name. A script that throws a string gives an Error with that message.
+func isNamed(failure *host.Failure, name string) bool {
+	isClass := name == failure.Class || slices.Contains(failure.Extends, name)
+	isThrownString := failure.Class == "Error" && name == failure.Message
+	return isClass || isThrownString
+}
+
+// errorTrigger returns the error trigger that names an exception, or else the one that names none, or nil.
+func errorTrigger(triggers []*graph.Trigger, failure *host.Failure) *graph.Trigger {
+	return cmp.Or(
+		find(triggers, func(t *graph.Trigger) bool {
+			return t.On == graph.ErrorMarker && t.Subject != "" && isNamed(failure, t.Subject)
+		}),
+		find(triggers, func(t *graph.Trigger) bool { return t.On == graph.ErrorMarker && t.Subject == "" }),
+	)
+}
+
+// errorWatcher returns the watcher whose event sub-process takes an exception in a scope, or nil.
+func (ex execution) errorWatcher(scope *kernel.Frame, failure *host.Failure) *kernel.Frame {
+	var triggers []*graph.Trigger
+	watchers := ex.watchersOf(scope)
+	for _, watcher := range watchers {
+		triggers = append(triggers, ex.activeTriggers(watcher)...)
+	}
+	trigger := errorTrigger(triggers, failure)
+	return find(watchers, func(watcher *kernel.Frame) bool { return trigger != nil && ex.nodeOf(watcher) == trigger.Node })
 }
 
 // interrupt closes a token's activity with all that is inside it.

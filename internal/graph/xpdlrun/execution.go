@@ -12,23 +12,29 @@ type execution struct {
 	*program
 	*graphrun.Execution
 	in *kernel.Instance
+	// conditionsAreStale is set when a variable has changed, or a frame has begun to wait for a condition.
+	conditionsAreStale *bool
 }
 
 func (p *program) newExecution(in *kernel.Instance) execution {
-	return execution{program: p, Execution: p.NewExecution(in), in: in}
+	return execution{program: p, Execution: p.NewExecution(in), in: in, conditionsAreStale: new(false)}
 }
 
 func (p *program) Run(in *kernel.Instance, f *kernel.Frame, answer *message.Answer) {
 	ex := p.newExecution(in)
+	if f == in.Root && answer == nil { // See checkConditionsLater.
+		*ex.conditionsAreStale = true
+		f = ex.checkConditions(f)
+	}
 	if answer != nil {
-		f = ex.answered(f, *answer)
+		f = ex.checkConditions(ex.answered(f, *answer))
 	}
 	for f != nil && !ex.Stopped() {
 		if ex.MustYield(stepCost) {
 			in.Yield(f)
 			break
 		}
-		f = ex.advance(f)
+		f = ex.checkConditions(ex.advance(f))
 	}
 	if !ex.Stopped() {
 		ex.correlate()

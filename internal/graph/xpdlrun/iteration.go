@@ -34,7 +34,7 @@ func (ex execution) advanceIteration(iteration *kernel.Frame) (*kernel.Frame, er
 		}
 		return ex.nextUnlessFailed(iteration, ex.assign(result.Assigned))
 	case *graph.Subflow:
-		return ex.callProcess(iteration, a, actionBody.Process, actionBody.Arguments, nil)
+		return ex.callProcess(iteration, a, actionBody.Process, actionBody.Arguments, ex.catchersFor(iteration, a))
 	case *graph.Send:
 		if actionBody.Operation == contract.Start {
 			return ex.startNextInstance(iteration, a)
@@ -45,9 +45,9 @@ func (ex execution) advanceIteration(iteration *kernel.Frame) (*kernel.Frame, er
 		if iteration.Phase == doing {
 			iteration.Phase = awaiting
 			ex.record(iteration, kernel.Did, "")
-			return ex.createTokens(iteration, actionBody.Starts), nil
+			return ex.watchScope(iteration, ex.createTokens(iteration, actionBody.Starts)), nil
 		}
-		if iteration.HasChildren() {
+		if !ex.closeIfEmpty(iteration) {
 			return nil, nil
 		}
 	case *graph.Trigger:

@@ -37,7 +37,7 @@ func (ex execution) listen(f *kernel.Frame, trigger *graph.Trigger) {
 	for i, key := range ex.in.Root.Keys[len(ex.Graph.XPDL.CaughtSignals):] {
 		route := &kernel.Route{
 			Node: kernel.Node(trigger.ID), Port: outline.Port(contract.Client, trigger.Subject), Keys: []correlation.Key{key},
-			Conflict: fmt.Sprint(f.ID, trigger.ID, i), Standing: !trigger.Interrupts && trigger.Node.Host != nil,
+			Conflict: fmt.Sprint(f.ID, trigger.ID, i), Standing: trigger.StartsBranch(),
 		}
 		if former := ex.in.AddRoute(f, route); former != nil && former.Keys[0] != key {
 			ex.in.Rekey(former, route.Keys)
@@ -50,6 +50,9 @@ func (ex execution) takeHeld(f *kernel.Frame) *kernel.Frame {
 	for route, m := ex.in.TakeHeld(f); m != nil; route, m = ex.in.TakeHeld(f) {
 		if next := ex.Receive(ex.in, route, m); next != f {
 			ex.runLater(next)
+		}
+		if f.Gone() { // It was the watcher of an event sub-process that interrupts.
+			break
 		}
 	}
 	return f

@@ -33,6 +33,8 @@ type movingFrame struct {
 	restarts bool
 	// triggers are those of the old version that were in force for it.
 	triggers []*graph.Trigger
+	// eventSubProcesses are those of the old version, if the frame is a scope.
+	eventSubProcesses []*graph.Node
 	// position is where a token was in the old version, and oldPositions are those of all tokens directly below a frame.
 	position     graph.Part
 	oldPositions []graph.Part
@@ -77,11 +79,13 @@ func (m *mover) enterNewVersion() {
 	if !m.hasUnplacedToken {
 		m.EachFrame(m.settleJoins)
 	}
+	m.EachFrame(m.addWatchers)
+	m.after.checkConditionsLater()
 	m.after.Settle()
 }
 
 func (m *mover) noteFrame(f *kernel.Frame) {
-	moving := &movingFrame{triggers: m.before.triggersInForce(f)}
+	moving := &movingFrame{triggers: m.before.triggersInForce(f), eventSubProcesses: m.before.eventSubProcessesOf(f)}
 	m.frames[f] = moving
 	if f.Parent == nil {
 		return
@@ -100,6 +104,8 @@ func (m *mover) placeFrame(f *kernel.Frame) {
 		m.placeRoot(f)
 	case isIteration(f):
 		m.placeIteration(f)
+	case f.Phase == watching:
+		m.placeWatcher(f)
 	default:
 		m.placeToken(f)
 	}
@@ -123,7 +129,8 @@ func (m *mover) placeRoot(root *kernel.Frame) {
 func (m *mover) checkStart(trigger graph.ID) {
 	canStart := m.New.XPDL.Starts != nil
 	if trigger != 0 {
-		canStart = slices.ContainsFunc(m.New.XPDL.StartTriggers, func(t *graph.Trigger) bool { return t.ID == m.NewID(trigger) })
+		starters := slices.Concat(m.New.XPDL.StartTriggers, m.New.XPDL.StartTimers)
+		canStart = slices.ContainsFunc(starters, func(t *graph.Trigger) bool { return t.ID == m.NewID(trigger) })
 	}
 	if !canStart {
 		m.Refuse("the instance is starting in a way that the new version lacks; let it run first")
@@ -144,6 +151,16 @@ func (m *mover) newNode(f *kernel.Frame, old kernel.Node) kernel.Node {
 		return kernel.Node(moving.to.Activity().Work[moving.next].ID)
 	}
 	return kernel.Node(m.NewID(id))
+}
+
+// newIDs renumbers some IDs, and leaves out those that the new version lacks.
+func (m *mover) newIDs(olds []graph.ID) (ids []graph.ID) {
+	for _, old := range olds {
+		if next := m.NewID(old); next != 0 {
+			ids = append(ids, next)
+		}
+	}
+	return ids
 }
 
 // renumberState rewrites the IDs and indexes in a frame's state.
@@ -169,13 +186,8 @@ func (m *mover) renumberState(f *kernel.Frame) {
 			s.Firings[next] = count
 		}
 	}
-	dormant := s.Dormant
-	s.Dormant = nil
-	for _, old := range dormant {
-		if next := m.NewID(old); next != 0 {
-			s.Dormant = append(s.Dormant, next)
-		}
-	}
+	s.Dormant = m.newIDs(s.Dormant)
+	s.Holding = m.newIDs(s.Holding)
 	if f.Task != nil {
 		f.Task.Name = moving.to.Name
 		m.in.ChangeTask(f)

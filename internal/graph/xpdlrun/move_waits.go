@@ -62,15 +62,15 @@ func (m *mover) enterWaits(f *kernel.Frame) {
 	}
 }
 
-// addTrigger asks about a deadline, a limit or an event that a frame's activity has gained. An error event is a handler, and
-// a message or a signal after an event-based gateway is one more way to go on, so those need no question.
+// addTrigger asks about a deadline, a limit or an event that a frame's activity has gained. An error or escalation event is a
+// handler, and a message or a signal after an event-based gateway is one more way to go on, so those need no question.
 func (m *mover) addTrigger(f *kernel.Frame, added *graph.Trigger) {
 	var place graph.Part = m.Old
 	if f.Parent != nil {
 		place = m.frames[f].from
 	}
 	isAlternative := added.Time == nil && added.Node.Host == nil
-	if added.On == graph.ErrorMarker || isAlternative || m.EnablesNow(added, place) {
+	if isHandler(added) || isAlternative || m.EnablesNow(added, place) {
 		m.startTrigger(f, added)
 		return
 	}

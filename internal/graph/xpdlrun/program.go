@@ -8,6 +8,7 @@
 //	    iteration  does the activity's work once, and has its call, work item or event
 //
 // An activity without a loop has at most one iteration. The iteration of a block activity has tokens in turn.
+// The root and such an iteration are scopes. Beside its tokens, a scope has a watcher for each of its event sub-processes.
 package xpdlrun
 
 import (
@@ -26,6 +27,8 @@ type program struct {
 	*graphrun.Program
 	// upstream holds, for each transition into an inclusive join, the nodes from which a token can get to it.
 	upstream map[*graph.Transition]map[*graph.Node]bool
+	// hasConditions means that the process has conditional events.
+	hasConditions bool
 }
 
 var _ host.Signaller = (*program)(nil)
@@ -36,7 +39,7 @@ func New(g *graph.Process, described *outline.Process, settings host.Settings) (
 	if err != nil {
 		return nil, err
 	}
-	return &program{Program: shared, upstream: upstreamOf(g)}, nil
+	return &program{Program: shared, upstream: upstreamOf(g), hasConditions: hasConditionalEvents(g)}, nil
 }
 
 func (p *program) NewState() kernel.State { return &state{} }
@@ -59,8 +62,11 @@ func (p *program) Waits(_ *kernel.Instance, f *kernel.Frame) (waits []host.Wait)
 		return []host.Wait{{For: host.ForJoin, Detail: "with a token from " + strings.Join(missing, ", ")}}
 	}
 	for _, trigger := range p.activeTriggers(f) {
-		if trigger.On == graph.SignalMarker {
+		switch trigger.On {
+		case graph.SignalMarker:
 			waits = append(waits, host.Wait{For: host.ForSignal, Detail: trigger.Subject})
+		case graph.ConditionalMarker:
+			waits = append(waits, host.Wait{For: host.ForCondition, Detail: trigger.Condition.Text})
 		}
 	}
 	return waits

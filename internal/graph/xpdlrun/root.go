@@ -26,14 +26,15 @@ func (ex execution) advanceRoot(root *kernel.Frame) (*kernel.Frame, error) {
 			ex.setTimerOrWarn(root, limit, ex.in.Now)
 		}
 		ex.correlate()
+		ex.setPhase(root, running)
 		if trigger, is := ex.Graph.Parts[stateOf(root).Transition].(*graph.Trigger); is {
-			token := ex.createTokens(ex.setPhase(root, running), []*graph.Node{trigger.Node})
+			token := ex.createTokens(root, []*graph.Node{trigger.Node})
 			stateOf(token).EventCaught = true
-			return token, nil
+			return ex.watchScope(root, token), nil
 		}
-		return ex.createTokens(ex.setPhase(root, running), ex.Graph.XPDL.Starts), nil
+		return ex.watchScope(root, ex.createTokens(root, ex.startsByOperation())), nil
 	case running:
-		if root.HasChildren() {
+		if !ex.closeIfEmpty(root) {
 			return nil, nil
 		}
 		return ex.setPhase(root, finishing), nil
@@ -61,8 +62,13 @@ func (ex execution) create(root *kernel.Frame) *kernel.Frame {
 		ex.SetLocal(root, f.Name, v)
 	}
 	s.Starter = ex.in.Actor
-	s.Key = graphrun.ValuesOf(m.Body)[contract.KeyMember].Text()
-	firings, _ := graphrun.ValuesOf(m.Body)[firingsMember].Int()
+	given := graphrun.ValuesOf(m.Body)
+	if timer := find(flow.StartTimers, func(t *graph.Trigger) bool { return t.Node.Key == given[timerMember].Text() }); timer != nil {
+		s.Transition = timer.ID
+	}
+	s.Key = given[contract.KeyMember].Text()
+	s.Catchers = readCatchers(given[catchersMember])
+	firings, _ := given[firingsMember].Int()
 	s.Count = int(firings)
 	err := ex.checkStartable(s.Transition != 0)
 	if err == nil {

@@ -35,6 +35,9 @@ func (ex execution) broadcast(signal string) {
 // Signal gives the signal that Transition names, or without a name the only one that is waited for.
 func (p *program) Signal(in *kernel.Instance, s host.Signal) (*kernel.Frame, error) {
 	ex := p.newExecution(in)
+	if s.Call != "" {
+		return nil, ex.takeEscalation(s.Call, s.Transition)
+	}
 	awaited := map[string]bool{}
 	for f := range in.Root.Tree() {
 		for _, trigger := range p.activeTriggers(f) {
@@ -61,6 +64,7 @@ func (p *program) Signal(in *kernel.Instance, s host.Signal) (*kernel.Frame, err
 	}
 	if err == nil {
 		ex.broadcast(s.Transition)
+		ex.checkConditionsLater()
 	}
 	return nil, err
 }

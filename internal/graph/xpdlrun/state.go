@@ -23,6 +23,7 @@ const (
 	closing    kernel.Phase = 15 // It does the assignments of the activity's end.
 	leaving    kernel.Phase = 16 // It chooses transitions.
 	expired    kernel.Phase = 17 // A deadline has closed its activity, and nothing handles that.
+	watching   kernel.Phase = 18 // It is no token, but a watcher: it waits for the trigger of an event sub-process.
 )
 
 // These are the phases of an iteration.
@@ -57,6 +58,12 @@ type state struct {
 	WorkItems int              `cbor:"14,keyasint,omitempty"` // how many of a token's iterations have a work item
 	// Dormant lists the triggers that a move has added to a token's activity, and that count only from its next time there.
 	Dormant []graph.ID `cbor:"15,keyasint,omitempty"`
+	// Holding lists the conditional triggers that have fired, and whose condition has been true ever since.
+	Holding []graph.ID `cbor:"16,keyasint,omitempty"`
+	// Interrupted means that an event sub-process has ended the other tokens of the root or of a block's iteration.
+	Interrupted bool `cbor:"17,keyasint,omitempty"`
+	// Catchers is set only on the root. It lists the escalations that the instances which have called this one catch.
+	Catchers []catcher `cbor:"18,keyasint,omitempty"`
 
 	// Only the root has the rest: who started the instance, the key of its conversation, and whether it holds a key made
 	// of its Correlation fields.

@@ -10,11 +10,14 @@ import (
 	"github.com/bpelrun/bpelrun/internal/kernel"
 	"github.com/bpelrun/bpelrun/internal/lang/calendar"
 	"github.com/bpelrun/bpelrun/internal/lang/host"
-	"github.com/bpelrun/bpelrun/internal/lang/script"
 )
 
 // dueTime works out a time value, counting from a given time. The result comes is false if it names no time.
 func (ex execution) dueTime(f *kernel.Frame, value *graph.Time, from time.Time) (due time.Time, comes bool, err error) {
+	if value.First != (calendar.Deadline{}) {
+		next := ex.nextOccurrence(value, host.Occurrence{}, from)
+		return cmp.Or(next.Due, kernel.At(from)).Time(), true, nil // A cycle that is over counts as a date that has passed.
+	}
 	fixed := value.Fixed
 	if value.Script != nil {
 		v, err := ex.eval(f, value.Script)
@@ -71,7 +74,7 @@ func (p *program) Alarm(in *kernel.Instance, timer *kernel.Timer) *kernel.Frame 
 	if trigger.On == graph.Deadline {
 		return ex.expire(f, trigger)
 	}
-	if s := stateOf(f); !trigger.Interrupts && trigger.Node.Host != nil {
+	if s := stateOf(f); trigger.StartsBranch() {
 		if s.Firings == nil {
 			s.Firings = map[graph.ID]int{}
 		}
@@ -79,12 +82,8 @@ func (p *program) Alarm(in *kernel.Instance, timer *kernel.Timer) *kernel.Frame 
 		if trigger.Time.FiresAgain(s.Firings[trigger.ID]) {
 			ex.setTimerOrWarn(f, trigger, timer.RepeatsAfter().Time())
 		}
-		if err := ex.reserveBranches(1); err != nil {
-			ex.record(f, kernel.Warned, "the timer starts nothing: "+err.Error())
-			return nil
-		}
 	}
-	return ex.fire(f, trigger, nil)
+	return ex.fireIfRoom(f, trigger)
 }
 
 // expire follows a deadline that has passed, and returns the frame that goes on, or nil.
@@ -102,24 +101,4 @@ func (ex execution) expire(token *kernel.Frame, deadline *graph.Trigger) *kernel
 	}
 	ex.record(token, kernel.Warned, "overdue: no transition is for the exception "+failure.Class)
 	return nil
-}
-
-// firingsMember is a member of the message that starts an instance. It tells how many instances the timer start event has
-// started before. No field can have this name.
-const firingsMember = "#beat"
-
-// startNextInstance starts the instance that waits for the next firing of a timer start event, unless this one serves a caller.
-func (ex execution) startNextInstance(iteration *kernel.Frame, a *graph.Action) (*kernel.Frame, error) {
-	cycle := ex.nodeOf(iteration).Activity().Work[0].Body.(*graph.Trigger).Time
-	firings := stateOf(ex.in.Root).Count + 1
-	due, comes, err := ex.dueTime(iteration, cycle, ex.in.Now)
-	if err != nil {
-		return nil, err
-	}
-	firesAgain := comes && due.After(ex.in.Now) && cycle.FiresAgain(firings)
-	servesCaller := len(ex.in.Root.Requests) > 0
-	if !firesAgain || servesCaller {
-		return ex.nextAction(iteration), nil
-	}
-	return ex.callProcess(iteration, a, ex.Graph.Name, nil, values{firingsMember: script.Int(int64(firings))})
 }

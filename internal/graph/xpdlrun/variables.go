@@ -28,6 +28,9 @@ func (ex execution) assign(given values) (err error) {
 		}
 	}
 	ex.SetLocals(ex.in.Root, converted)
+	if len(converted) > 0 {
+		*ex.conditionsAreStale = true
+	}
 	return nil
 }
 
@@ -76,5 +79,6 @@ func (p *program) Assignable(in *kernel.Instance, _ *kernel.Frame, name string) 
 		v, _ := read(payload.PlainText(body)) // It was checked as it was read.
 		ex.SetLocal(in.Root, name, v)
 		ex.correlate()
+		ex.checkConditionsLater()
 	}
 }

@@ -20,6 +20,8 @@ type Signal struct {
 	Token, Transition, User string
 	Via                     string // who acts for the user, if anybody does
 	Variables               map[string]json.RawMessage
+	// Call, unless it is empty, makes it an escalation from the sub-process of that call, with Transition as its code.
+	Call string
 }
 
 // SetVariables reads the variables from a JSON object. No text is none.

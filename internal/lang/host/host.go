@@ -67,6 +67,8 @@ const (
 	ForLink   Awaited = "link"
 	ForSignal Awaited = "signal"
 	ForJoin   Awaited = "join"
+	// ForCondition has the condition's text as its Detail.
+	ForCondition Awaited = "condition"
 )
 
 // Settings is what a program is given. Nothing in it may do I/O.
@@ -80,11 +82,13 @@ type Settings struct {
 	DropReferenceParameters bool
 	// StopOnFault makes a fault that nothing would catch an incident, unless the process says otherwise.
 	StopOnFault bool
-	Branches    int // the most handler instances and parallel branches that may live at once; zero for any number
-	Addresses   Addresses
-	Graph       GraphSettings
-	Snippets    map[string]Snippet
-	Functions   map[xml.Name]Function
+	// ManualSeries makes an instance that an operation starts carry on the series of its start timer; see engine.Config.
+	ManualSeries bool
+	Branches     int // the most handler instances and parallel branches that may live at once; zero for any number
+	Addresses    Addresses
+	Graph        GraphSettings
+	Snippets     map[string]Snippet
+	Functions    map[xml.Name]Function
 	// CompileScript lets a BPEL process use the scripts in Graph.Bindings, without knowing their language.
 	CompileScript func(source string) (SnippetScript, error)
 }

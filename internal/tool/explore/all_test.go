@@ -120,6 +120,14 @@ func TestAllFindsThePlantedMistakesAndPassesTheirRepairs(t *testing.T) {
 	}
 }
 
+func TestAScheduledStartAndAnEscalationHaveOneOutcome(t *testing.T) {
+	faults := scenario.Faults{Kinds: []string{scenario.RestartFault}, Most: 1}
+	_, census, found := tryAll(t, "testdata/events.scenario.yaml", AllOptions{Faults: faults})
+	if !census.Complete || census.Outcomes != 1 || len(found) > 0 || !strings.Contains(seen(census, nil)[0], "nightly") {
+		t.Errorf("%+v\n%+v", census, found)
+	}
+}
+
 func TestAllFinishesTheReviewCycle(t *testing.T) {
 	_, census, found := tryAll(t, "../../../samples/review/together.scenario.yaml", AllOptions{})
 	if !census.Complete || census.Outcomes != 1 || len(found) > 0 {

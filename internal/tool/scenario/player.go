@@ -69,8 +69,8 @@ func newPlayer(ctx context.Context, s *Scenario, mode Conflicts, o Options) *pla
 	p.clock.Repeatable = true
 	p.config = engine.Config{
 		Conflicts: catalog.Conflicts(mode), CreateTargets: s.createTargets, Stepper: p.clock, Observe: queries.Observer(p.observe), Bundles: &s.compiled.bundles,
-		StopOnFault: s.stopOnFault,
-		Graph:       s.graph, Calling: addresses.Config{Remote: p.answerCall, Hosts: []string{"*"}, Partners: map[string]partner.Func{}},
+		StopOnFault: s.stopOnFault, ManualSeries: true,
+		Graph: s.graph, Calling: addresses.Config{Remote: p.answerCall, Hosts: []string{"*"}, Partners: map[string]partner.Func{}},
 	}
 	p.trackCoverage()
 	return p

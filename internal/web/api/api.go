@@ -35,6 +35,8 @@ type Process struct {
 	QualifiedName string `json:"qualifiedName,omitempty"`
 	// ValidFrom is set if the version starts no instances before some time.
 	ValidFrom *time.Time `json:"validFrom,omitempty"`
+	// NextStart is set if a timer start event is going to create an instance.
+	NextStart *time.Time `json:"nextStart,omitempty"`
 }
 
 // Operation is one that a process receives.
@@ -126,6 +128,9 @@ const (
 	ForJoin     = "join"     // the other tokens of a graph
 	ForOperator = "operator" // to resolve an incident, or to resume the instance
 )
+
+// ForCondition is the Wait.For of a conditional event of XPDL.
+const ForCondition = "condition"
 
 // Wait is what an activity or an enabled handler waits for.
 type Wait struct {
