@@ -7,6 +7,7 @@ import (
 	"github.com/bpelrun/bpelrun/internal/engine/instances"
 	"github.com/bpelrun/bpelrun/internal/engine/records"
 	"github.com/bpelrun/bpelrun/internal/kernel"
+	"github.com/bpelrun/bpelrun/internal/lang/host"
 	"github.com/bpelrun/bpelrun/internal/lang/outline"
 	"github.com/bpelrun/bpelrun/internal/web/api"
 )
@@ -34,6 +35,11 @@ func describeWaits(in instances.Copy, f *kernel.Frame) (waits []api.Wait) {
 	}
 	for _, wait := range ownWaits(in, f) {
 		waits = append(waits, placed(wait, in, f.Node))
+	}
+	if program, is := in.Deployed.Program.(host.Watcher); is && program.OnlyWatches(f) {
+		for i := range waits {
+			waits[i].Handler = waits[i].For != api.ForOperator
+		}
 	}
 	return waits
 }

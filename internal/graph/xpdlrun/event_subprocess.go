@@ -20,6 +20,9 @@ func (p *program) eventSubProcessesOf(f *kernel.Frame) []*graph.Node {
 	return nil
 }
 
+// OnlyWatches implements host.Watcher.
+func (p *program) OnlyWatches(f *kernel.Frame) bool { return f.Phase == watching }
+
 func (p *program) watchersOf(scope *kernel.Frame) []*kernel.Frame {
 	if p.eventSubProcessesOf(scope) == nil {
 		return nil

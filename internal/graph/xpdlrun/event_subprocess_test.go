@@ -49,6 +49,9 @@ func TestEventSubProcesses(t *testing.T) {
 			n := field("n", "INTEGER", "0")
 			r.runFlow(n, manual("A"), block("on"), triggered(c.trigger, c.detail, false))
 			r.open("A")
+			for _, wait := range r.View().Waits {
+				r.Equal("whether it need not wait for "+wait.For, fmt.Sprint(wait.Handler), fmt.Sprint(wait.For != "task"))
+			}
 			c.happen()
 			c.happen()
 			r.do("A")

@@ -31,7 +31,11 @@ type program struct {
 	hasConditions bool
 }
 
-var _ host.Signaller = (*program)(nil)
+var (
+	_ host.Signaller = (*program)(nil)
+	_ host.Scheduler = (*program)(nil)
+	_ host.Watcher   = (*program)(nil)
+)
 
 // New returns the program of an XPDL process. It fails if a script binding or an object of the settings is malformed.
 func New(g *graph.Process, described *outline.Process, settings host.Settings) (host.Program, error) {

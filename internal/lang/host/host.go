@@ -50,6 +50,11 @@ type Program interface {
 	CompileSearch(name, text string) (kernel.Search, error)
 }
 
+// Watcher is a Program with frames whose waits hold nothing up, because their events need never happen.
+type Watcher interface {
+	OnlyWatches(f *kernel.Frame) bool
+}
+
 // Wait is something that a frame waits for.
 type Wait struct {
 	For    Awaited

@@ -18,6 +18,7 @@ const SHOWN = 4;
 const awaited = {
   message: "a message", time: "a time", partner: "a partner's answer", task: "a task",
   lock: "a lock", link: "a link", turn: "its turn", operator: "an operator", signal: "a signal", join: "other tokens",
+  condition: "a condition",
 };
 
 const allWaits = ({ waits, handlers }) =>
