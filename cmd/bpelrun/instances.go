@@ -102,6 +102,12 @@ func eventRow(e api.Event) []string {
 		handler = "#" + strconv.FormatUint(e.Handler, 10)
 	}
 	detail := e.Detail
+	if e.Note != "" {
+		detail = strings.TrimPrefix(detail+": "+e.Note, ": ")
+	}
+	if e.Instance != "" {
+		detail = strings.TrimSpace(detail + " (instance " + e.Instance + ")")
+	}
 	if e.Via != "" {
 		detail = strings.TrimSpace(detail + " (by " + e.Via + " for " + e.User + ")")
 	}

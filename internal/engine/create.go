@@ -28,6 +28,7 @@ func (d *delivery) create(broken *breakdown) {
 	now := e.clock.Now()
 	in := kernel.Start(e.newInstanceID(), v.Name, v.Number, v.Program, c.message, now)
 	in.Depth = d.nesting.depth
+	in.Parent = d.sender
 	e.submitNew(in, v, &input{apply: c.apply, done: c.done, subject: c, once: true})
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/bpelrun/bpelrun/internal/engine/errkind"
 	"github.com/bpelrun/bpelrun/internal/engine/records"
 	"github.com/bpelrun/bpelrun/internal/kernel"
+	"github.com/bpelrun/bpelrun/internal/kernel/ident"
 	"github.com/bpelrun/bpelrun/internal/kernel/message"
 	"github.com/bpelrun/bpelrun/internal/lang/outline"
 	"github.com/bpelrun/bpelrun/internal/limit/memory"
@@ -43,7 +44,8 @@ type delivery struct {
 	pinned      *catalog.Version // the version to start, if that is not the default one
 	resent      *records.Letter  // the dead letter that it replaces
 	nesting     nesting
-	cause       Label // It tells an explorer who has sent it.
+	sender      ident.ID // the instance that has sent it, or zero
+	cause       Label    // It tells an explorer who has sent it.
 
 	// These are the state of its routing.
 	catalog *catalog.Snapshot // by which it has its keys

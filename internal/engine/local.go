@@ -24,6 +24,7 @@ type localCall struct {
 // localReply is what the instance needs to know of a localCall to take its answer.
 type localReply struct {
 	process, port string
+	instance      ident.ID // the one that has taken the call
 	// stored is the request whose answer is too large to wait in memory. The transaction that takes it reads it from the store.
 	stored ident.ID
 }
@@ -44,10 +45,11 @@ func (c localCall) send(ctx context.Context, r *partner.Request, done func(messa
 	d.idempotency.key = records.InternalKey(r.IdempotencyKey)
 	d.trace = r.Trace
 	d.nesting = c.nesting
+	d.sender = a.runner.id
 	asked := d.endpoint
 	leave := d.startFor(r.Operation, c.relay, func(outcome Outcome, err error) {
 		replier := asked.Load()
-		a.local = localReply{process: replier.Version.Name, port: replier.Port}
+		a.local = localReply{process: replier.Version.Name, port: replier.Port, instance: outcome.Receipt.Instance}
 		done(c.answerOf(outcome, err))
 	})
 	if leave != nil {
@@ -91,6 +93,9 @@ func (l localReply) settle(tx *Transaction, call *kernel.Call, answer message.An
 	}
 	if err != nil {
 		return tx.callFailed(call, partner.Permanent(err))
+	}
+	if call.Nested && answer.Fault == nil {
+		tx.in.Answerer = l.instance
 	}
 	return tx.callAnswered(call, answer)
 }

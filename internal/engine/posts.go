@@ -117,6 +117,9 @@ func (r *runner) routePost(post *kernel.Call, described *outline.Call, reserved 
 		return
 	}
 	d.idempotency.key = records.InternalKey(records.PartID(r.id, post.ID))
+	if post.Forward == nil {
+		d.sender = r.id
+	}
 	d.trace = post.Trace
 	d.reserved = reserved
 	d.done = func(_ Receipt, err error) { posted(err) }

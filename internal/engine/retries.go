@@ -30,6 +30,7 @@ func (tx *Transaction) callFailed(call *kernel.Call, err error) kernel.Turn {
 	if !isJudged {
 		failure = &partner.Error{Err: err}
 	}
+	defer tx.in.NoteFailure(call, failure.Said)
 	described := tx.describe(call)
 	link, operation, own := described.Link.Name, described.Operation.Name, described.OnFailure
 	if own.Policy != nil {

@@ -3,6 +3,7 @@ package engine
 import (
 	"github.com/bpelrun/bpelrun/internal/engine/errkind"
 	"github.com/bpelrun/bpelrun/internal/kernel"
+	"github.com/bpelrun/bpelrun/internal/kernel/ident"
 )
 
 const (
@@ -133,6 +134,7 @@ func (tx *Transaction) step(happen func() kernel.Turn) bool {
 	tx.in.Now = tx.engine.clock.Now()
 	tx.in.Direct = false
 	tx.in.Actor = ""
+	tx.in.Answerer = ident.ID{}
 	switch turn := happen(); {
 	case turn.Frame == nil:
 	case tx.in.Suspended || !tx.mayRun():

@@ -7,6 +7,7 @@ import (
 
 	"github.com/bpelrun/bpelrun/internal/kernel/codec"
 	"github.com/bpelrun/bpelrun/internal/kernel/fingerprint"
+	"github.com/bpelrun/bpelrun/internal/kernel/ident"
 )
 
 // IsSerial makes a fingerprint name the frame by its place in the tree.
@@ -36,6 +37,7 @@ func (in *Instance) Describe(w *fingerprint.Writer) {
 
 	head := in.Head
 	head.Serial, head.Events, head.Pruned, head.Memory, head.Moves = 0, 0, 0, 0, nil
+	head.Parent = ident.ID{} // It is only shown, and decides nothing.
 	fingerprint.Value(w, head)
 	w.Number(int64(len(frames)))
 	for _, f := range frames {

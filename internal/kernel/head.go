@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"github.com/bpelrun/bpelrun/internal/kernel/ident"
 	"github.com/bpelrun/bpelrun/internal/kernel/message"
 	"github.com/bpelrun/bpelrun/store"
 )
@@ -52,6 +53,8 @@ type Head struct {
 	Cancelled bool `cbor:"21,keyasint,omitempty"`
 	// SearchValues are the business values by which the instance can be found, by their names.
 	SearchValues map[string]string `cbor:"22,keyasint,omitempty"`
+	// Parent is the instance whose call or message has started this one, or zero.
+	Parent ident.ID `cbor:"23,keyasint,omitzero"`
 	// SearchBasis says what the SearchValues were computed from. It is nil if the process has no searches.
 	SearchBasis *SearchBasis `cbor:"30,keyasint,omitempty"`
 	// Announced counts the events that have been made for webhooks.

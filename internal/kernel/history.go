@@ -84,6 +84,12 @@ type Event struct {
 	// User and Via are set if a caller, Via, did this for a user.
 	User string `cbor:"7,keyasint,omitempty"`
 	Via  string `cbor:"8,keyasint,omitempty"`
+	// Note is what a person or a partner gave with the event: a reason, or the start of some values.
+	Note string `cbor:"9,keyasint,omitempty"`
+	// Call is set if the event is that of a call to another process, whose receipt names the instance that took it.
+	Call CallID `cbor:"10,keyasint,omitempty"`
+	// Subflow is the instance that has answered a Nested call. It outlasts the call's receipt.
+	Subflow ident.ID `cbor:"11,keyasint,omitzero"`
 }
 
 // maxDidEventsPerStep bounds the Did and Logged events of one step, so that a tight loop does not fill the disk.
@@ -111,6 +117,10 @@ func (in *Instance) RecordAt(f *Frame, node Node, kind EventKind, text string) {
 	event := Event{Kind: kind, At: At(in.Now.Truncate(time.Millisecond)), Strand: f.Strand, Node: node, Text: text}
 	if kind.concernsTask() {
 		event.Frame = f.ID
+	}
+	if kind == Answered {
+		event.Subflow = in.Answerer
+		in.Answerer = ident.ID{}
 	}
 	in.effects.Events = append(in.effects.Events, event)
 }

@@ -24,6 +24,8 @@ type Incident struct {
 	Fault string `cbor:"10,keyasint,omitempty"`
 	// SkipRefusal says why the frame cannot go on without what has failed. It is empty if the frame can.
 	SkipRefusal string `cbor:"11,keyasint,omitempty"`
+	// Said is the start of the partner's error text. Unlike Cause, it is shown only to operators.
+	Said string `cbor:"12,keyasint,omitempty"`
 }
 
 // IncidentKey is the key of a call's incident.

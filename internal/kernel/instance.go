@@ -39,6 +39,8 @@ type Instance struct {
 	// known. The caller sets both.
 	Direct bool
 	Actor  string
+	// Answerer is the subflow whose answer the current step takes, until the history has that.
+	Answerer ident.ID
 	// RolledBack is set by a program whose Direct step has failed. The caller then drops the Instance unflushed.
 	RolledBack error
 	// ClusterNode is the cluster node that takes the steps, if the store is shared. The caller sets it.

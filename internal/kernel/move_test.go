@@ -11,7 +11,7 @@ func TestAMoveKnowsEveryStoredField(t *testing.T) {
 	// On each line, the first text has the fields that a move changes, and the second those that it leaves as they are.
 	movetest.CheckFields(t, map[string]string{
 		"Head": "Version Moves " + "Process Status Started Ended Fault Serial Strands Events Wake Busy Suspended Incidents Pruned Trace " +
-			"Leases Depth Memory Quarantine Cancelled SearchValues SearchBasis Announced",
+			"Leases Depth Memory Quarantine Cancelled SearchValues SearchBasis Announced Parent",
 		"Frame":   "Node State Mail Routes Requests Keys Timers Locks Task MovedTo " + "ParentID Phase Strand Label Turn Shelved Call Answer",
 		"Route":   "Node Port Keys Conflict " + "Standing",
 		"Request": "Node Conflict " + "Message Caller",
@@ -21,7 +21,7 @@ func TestAMoveKnowsEveryStoredField(t *testing.T) {
 			"Users Unassigned Excluded Administrators Delegation Delegates Skippable DismissedBy",
 		"People":   "Users Groups",
 		"Call":     "Node Origin Incident " + "Frame Address Body Failures Pausing Forward Routed Trace Sender Nested Order Stuck Refusals",
-		"Incident": "Version Node " + "Process Strand Partner Operation Cause Attempts Since Fault SkipRefusal",
+		"Incident": "Version Node " + "Process Strand Partner Operation Cause Attempts Since Fault SkipRefusal Said",
 		"Message":  "Keys Body Version Caller ClusterNode " + "ID Process Port Arrival JSON ActedFor",
 
 		// A move changes nothing in these. Their nodes belong to a version that they or Head.Moves name.
@@ -30,6 +30,6 @@ func TestAMoveKnowsEveryStoredField(t *testing.T) {
 		"Order":       "Call Verb Signal Key",
 		"Move":        "Version LastEvent Nodes",
 		"CallOrigin":  "Version Node",
-		"Event":       "Kind At Strand Node Text User Via Frame",
+		"Event":       "Kind At Strand Node Text User Via Frame Note Call Subflow",
 	}, kernel.Head{}, kernel.Frame{}, kernel.Call{}, kernel.Event{})
 }

@@ -96,8 +96,11 @@ func (in *Instance) stampTask(t *Task, f *Frame) {
 	t.Created = At(in.Now)
 }
 
-// AssignTask gives a frame's task to an owner, or back to its groups if owner is empty.
+// AssignTask gives a frame's task to an owner, or back to its groups if owner is empty. Whoever gets it has not started it.
 func (in *Instance) AssignTask(f *Frame, owner string) {
+	if owner == "" || owner != f.Task.Owner {
+		f.Task.Started = 0
+	}
 	f.Task.Owner = owner
 	in.ChangeTask(f)
 	in.Record(f, TaskAssigned, owner)
@@ -133,6 +136,9 @@ func (in *Instance) CloseTask(f *Frame, user string, answer message.Answer) Turn
 		observer.TaskEnding(in, f, kind, user)
 	}
 	in.endTask(f, kind, user)
+	if answer.Fault != nil {
+		in.AddNote(kind, answer.Fault.Reason)
+	}
 	return Turn{Frame: f, Answer: &answer}
 }
 

@@ -58,6 +58,9 @@ type Error struct {
 	Permanent  bool          // Trying again will not help until someone has changed something.
 	RetryAfter time.Duration // the least pause that the partner asked for
 	Unprepared bool          // The request could not be made up, so nothing was sent.
+	// Said is the start of what the partner wrote about the failure. It is for operators, so it is no part of Err, which
+	// also reaches the process, its callers and traces.
+	Said string
 }
 
 func (e *Error) Error() string { return e.Err.Error() }

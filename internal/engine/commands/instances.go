@@ -89,6 +89,7 @@ func (o Operator) SetVariable(ctx context.Context, ref instances.VariableRef, by
 		}
 		set(body)
 		tx.RecordCommand(frame, "set "+ref.Name, by)
+		in.AddNote(kernel.Operated, describeChange(variable.JSON, string(shape.JSON(body))))
 		return nil
 	})
 }

@@ -3,6 +3,7 @@ package commands
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"strings"
 
 	"github.com/bpelrun/bpelrun/internal/engine"
@@ -47,5 +48,7 @@ func giveSignal(tx *engine.Transaction, signal host.Signal) (turn kernel.Turn, e
 	if err != nil {
 		return turn, errkind.State.From(err)
 	}
+	variables, _ := json.Marshal(signal.Variables) // The program has just read them.
+	in.AddNote(kernel.Signalled, describeValues(variables))
 	return turn, nil
 }

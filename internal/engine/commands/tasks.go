@@ -158,7 +158,10 @@ func (t openTask) complete(actor string, output payload.Reader) (kernel.Turn, er
 	if err != nil {
 		return kernel.Turn{}, errkind.Invalid.Errorf("the output is wrong, and the task stays open: %v", err)
 	}
-	return t.tx.Instance().CloseTask(t.frame, actor, message.Answer{Body: body}), nil
+	in := t.tx.Instance()
+	turn := in.CloseTask(t.frame, actor, message.Answer{Body: body})
+	in.AddNote(kernel.TaskCompleted, describeValues(t.outline.Output.JSON(body)))
+	return turn, nil
 }
 
 func (t openTask) start(actor string) error {

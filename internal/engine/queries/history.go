@@ -34,7 +34,9 @@ func (r Reader) History(ctx context.Context, instance string, paging Paging) (ap
 			return false
 		}
 		v := r.catalog.OfEvent(head.Deployed, head.Head, number)
-		page.Items = append(page.Items, describeEvent(v, number, event))
+		described := describeEvent(v, number, event)
+		described.Instance = r.relativeOf(ctx, id, head.Head, event)
+		page.Items = append(page.Items, described)
 		if len(page.Items) == size && number < head.Events {
 			page.Next = strconv.FormatUint(number, 10)
 		}
@@ -83,7 +85,7 @@ func Observer(observe func(api.Summary, []api.Event)) func(*catalog.Version, ide
 func describeEvent(v *catalog.Version, number uint64, event kernel.Event) api.Event {
 	described := api.Event{
 		Number: number, Time: event.At.Time(), Handler: uint64(event.Strand), Kind: event.Kind.String(), Node: int(event.Node), Detail: event.Text,
-		Version: v.Number, User: event.User, Via: event.Via,
+		Version: v.Number, User: event.User, Via: event.Via, Note: event.Note,
 	}
 	described.Activity, described.At = v.Place(event.Node)
 	return described

@@ -24,7 +24,7 @@ type IncidentFilter struct {
 }
 
 func (f IncidentFilter) matches(i *kernel.Incident) bool {
-	hasCause := strings.Contains(strings.ToLower(i.Cause), strings.ToLower(f.Cause))
+	hasCause := strings.Contains(strings.ToLower(wholeCause(i.Cause, i.Said)), strings.ToLower(f.Cause))
 	return passes(f.Process, i.Process) && passes(f.Partner, i.Partner) && hasCause
 }
 
@@ -70,10 +70,18 @@ func describeIncidents(in instances.Copy) []api.Incident {
 func describeIncident(v *catalog.Version, instance ident.ID, call kernel.CallID, i *kernel.Incident) api.Incident {
 	described := api.Incident{
 		ID: records.PartID(instance, call), Instance: instance.String(), Process: v.DisplayName(), Handler: uint64(i.Strand), Node: int(i.Node),
-		Partner: i.Partner, Operation: i.Operation, Cause: i.Cause, Attempts: i.Attempts, Since: i.Since.Time(),
+		Partner: i.Partner, Operation: i.Operation, Cause: wholeCause(i.Cause, i.Said), Attempts: i.Attempts, Since: i.Since.Time(),
 		Quarantine: call == kernel.QuarantineID,
 		Fault:      i.Fault,
 	}
 	described.Activity, described.At = v.Place(i.Node)
 	return described
+}
+
+// wholeCause is the cause of an incident as an operator reads it, with what the partner has said.
+func wholeCause(cause, said string) string {
+	if said == "" {
+		return cause
+	}
+	return cause + ": " + said
 }

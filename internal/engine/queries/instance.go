@@ -43,7 +43,9 @@ func (r Reader) view(ctx context.Context, id string, from kernel.Strand, size in
 		}
 		if in.Flaw == nil {
 			addHandlers(&view, in, from, size)
+			r.linkSubflows(ctx, &view, in)
 		}
+		view.Parent = idOrEmpty(in.Parent)
 		view.Keys, err = r.keysOf(ctx, in.ID)
 		return err
 	})

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/bpelrun/bpelrun/internal/engine/catalog"
+	"github.com/bpelrun/bpelrun/internal/engine/records"
 	"github.com/bpelrun/bpelrun/internal/kernel"
 	"github.com/bpelrun/bpelrun/internal/kernel/ident"
 	"github.com/bpelrun/bpelrun/internal/kernel/message"
@@ -78,6 +79,27 @@ func (r Reader) Instances(ctx context.Context, filter InstanceFilter, paging Pag
 		return api.Page[api.Summary]{}, err
 	}
 	return selection.Page(ctx, paging)
+}
+
+// InstanceIfMatching lists one instance, or none if it does not pass the filter. It fails if there is no such instance.
+func (r Reader) InstanceIfMatching(ctx context.Context, instance string, filter InstanceFilter) (page api.Page[api.Summary], err error) {
+	id, err := records.ParseInstanceID(instance)
+	if err != nil {
+		return page, err
+	}
+	selection, err := r.Select(filter, func(kernel.Head) bool { return true })
+	if err != nil {
+		return page, err
+	}
+	head, err := r.instances.Head(ctx, id)
+	if err != nil {
+		return page, err
+	}
+	matches, err := selection.Has(ctx, id)
+	if matches {
+		page.Items = []api.Summary{Summarize(head.Deployed, id, head.Head)}
+	}
+	return page, err
 }
 
 // Summarize describes an instance in brief.

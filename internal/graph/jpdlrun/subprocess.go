@@ -40,6 +40,7 @@ func (r runner) callSubProcess(s step) error {
 		}
 	}
 	r.call(s, call, r.EncodeObject(input))
+	r.in.LinkCall(call)
 	return nil
 }
 

@@ -55,7 +55,7 @@ func (p *program) TaskChanged(in *kernel.Instance, f *kernel.Frame, before kerne
 		ex.fillSwimlane(f)
 		ex.enqueue(f, taskStep(opFire, f, graph.TaskAssign))
 	}
-	if f.Task.Started != before.Started {
+	if f.Task.Started != 0 && f.Task.Started != before.Started {
 		ex.enqueue(f, taskStep(opFire, f, graph.TaskStart))
 	}
 	ex.updateListedTask(f)

@@ -30,12 +30,16 @@ func (ex execution) callProcess(iteration *kernel.Frame, a *graph.Action, name s
 	case ex.Settings.Addresses.Fixed(invoke.Link): // A scenario's mock fixes the address.
 		ex.call(iteration, a, &kernel.Call{}, body)
 	case !invoke.Operation.OneWay:
-		ex.call(iteration, a, &kernel.Call{Nested: true, Address: address}, body)
+		nested := &kernel.Call{Nested: true, Address: address}
+		ex.call(iteration, a, nested, body)
+		ex.in.LinkCall(nested)
 	default:
 		if extra != nil { // A message is for whichever version has the instance.
 			address = ex.Settings.Addresses.Process(name, 0, true)
 		}
-		ex.in.Post(&kernel.Call{Node: kernel.Node(a.ID), Address: address, Body: payload.PlainBody(body)})
+		post := &kernel.Call{Node: kernel.Node(a.ID), Address: address, Body: payload.PlainBody(body)}
+		ex.in.Post(post)
+		ex.in.LinkCall(post)
 		return ex.nextAction(iteration), nil
 	}
 	return nil, nil

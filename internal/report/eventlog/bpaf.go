@@ -41,11 +41,12 @@ func (s *bpafSink) Begin(in Instance) error {
 
 func (s *bpafSink) Add(c Change) error {
 	a := cmp.Or(c.Activity, &Activity{})
+	version := cmp.Or(a.FormerVersion, s.instance.Version)
 	s.tag("<Event", ">", "EventID", c.ID, "Timestamp", c.Time.Format(timeLayout), "ProcessDefinitionID", nameToken(s.instance.ProcessID),
 		"ProcessInstanceID", s.instance.ID, "ProcessName", s.instance.Process,
 		"ActivityDefinitionID", nameToken(a.ID), "ActivityInstanceID", c.Run, "ActivityName", a.Name)
 	s.tag("<EventDetails", "/>", "CurrentState", string(c.State), "PreviousState", string(c.Previous))
-	for _, data := range [][2]string{{"version", strconv.Itoa(s.instance.Version)}, {"participant", c.Participant}, {"lane", a.Lane}, {"user", c.User}, {"via", c.Via}} {
+	for _, data := range [][2]string{{"version", strconv.Itoa(version)}, {"participant", c.Participant}, {"lane", a.Lane}, {"user", c.User}, {"via", c.Via}} {
 		if data[1] != "" {
 			s.tag("<DataElement", ">", "name", data[0])
 			_ = s.raw(string(xmltree.AppendEscaped(nil, data[1], false)) + "</DataElement>")

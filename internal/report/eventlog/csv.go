@@ -39,8 +39,9 @@ func (s *csvSink) Begin(in Instance) error {
 
 func (s *csvSink) Add(c Change) error {
 	a := cmp.Or(c.Activity, &Activity{Kind: "process"})
+	version := cmp.Or(a.FormerVersion, s.instance.Version)
 	return s.out.Write([]string{
-		c.ID, c.Time.Format(timeLayout), escapeFormula(s.instance.Process), strconv.Itoa(s.instance.Version), s.instance.ID,
+		c.ID, c.Time.Format(timeLayout), escapeFormula(s.instance.Process), strconv.Itoa(version), s.instance.ID,
 		escapeFormula(a.ID), escapeFormula(a.Name), escapeFormula(a.Kind), c.Run, string(c.State), string(c.Previous), escapeFormula(c.Participant), escapeFormula(a.Lane),
 	})
 }

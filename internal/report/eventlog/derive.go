@@ -19,17 +19,20 @@ type Deriver struct {
 	process  *source.Process
 	program  kernel.Program
 	sink     Sink
-	// superseded means that the process is a version that the instance has left.
-	superseded bool
+	// formerVersion is the number of the process if that is a version that the instance has left, and otherwise zero.
+	formerVersion int
 
 	picks map[kernel.Node]kernel.Node // the pick of each onMessage
 	whole run                         // that of the instance itself
 	open  map[place]*run
 
+	// visits has, for each token that is in a task node and has opened no task there yet, the run of that node.
+	visits map[kernel.Strand]*run
+	queue  []queued // the changes that the sink has not got yet
+
 	event   kernel.Event
 	number  uint64
 	changes int // how many have been made of the event
-	err     error
 }
 
 // place is where an activity runs. One strand runs a node once at a time, except that it may have several tasks.
@@ -49,11 +52,13 @@ type run struct {
 	began       uint64
 	state       State
 	participant string
+	// A provisional run is that of a task node which may yet open a task. If it does, the run is replaced by its tasks.
+	provisional, replaced bool
 }
 
 // Derive begins an instance in a sink, under the name by which users know its process.
 func Derive(id, name string, version int, process *source.Process, program kernel.Program, sink Sink) (*Deriver, error) {
-	d := &Deriver{sink: sink, open: map[place]*run{}}
+	d := &Deriver{sink: sink, open: map[place]*run{}, visits: map[kernel.Strand]*run{}}
 	d.use(process, program)
 	d.instance = Instance{ID: id, Process: name, ProcessID: name, Version: version}
 	if process.Graph != nil {
@@ -121,7 +126,7 @@ func (d *Deriver) Add(number uint64, event kernel.Event) error {
 			d.activity(at)
 		}
 	}
-	return d.err
+	return d.release()
 }
 
 // placeOf finds the activity that an event is about.
@@ -147,7 +152,7 @@ func (d *Deriver) runAt(at place) *run {
 
 func (d *Deriver) describe(n kernel.Node) *Activity {
 	described := d.program.Describe(n)
-	a := &Activity{Node: int(n), ID: strconv.Itoa(int(n)), Name: described.Name, Kind: described.Kind, Superseded: d.superseded}
+	a := &Activity{Node: int(n), ID: strconv.Itoa(int(n)), Name: described.Name, Kind: described.Kind, FormerVersion: d.formerVersion}
 	if a.Name == "" {
 		a.Name = described.Kind + " at line " + strconv.Itoa(described.Pos.Line)
 	}
@@ -157,6 +162,9 @@ func (d *Deriver) describe(n kernel.Node) *Activity {
 		}
 		if node := g.NodeOf(graph.ID(n)); node != nil && node.Lane != nil {
 			a.Lane = node.Lane.Name
+		}
+		if task, isTask := g.Parts[graph.ID(n)].(*graph.Task); isTask && task.Lane != nil {
+			a.Lane = task.Lane.Name
 		}
 	}
 	return a
@@ -168,6 +176,7 @@ func (d *Deriver) move(at place, to State) {
 		d.change(r, to)
 	}
 	if to.Closed() {
+		d.settleVisit(at)
 		delete(d.open, at)
 	}
 }
@@ -213,7 +222,7 @@ func (d *Deriver) tokenIsDone(at place) bool {
 	return node.Shape == graph.End || (node.Shape == graph.Parallel && d.event.Kind != kernel.Ended)
 }
 
-// change gives the sink a change of the state of a run.
+// change queues a change of the state of a run.
 func (d *Deriver) change(r *run, to State) {
 	c := Change{
 		ID: d.instance.ID + "-" + strconv.FormatUint(d.number, 10), Time: d.event.At.Time(),
@@ -228,7 +237,5 @@ func (d *Deriver) change(r *run, to State) {
 	if r.activity != nil {
 		c.Run = d.instance.ID + "-" + strconv.FormatUint(r.began, 10)
 	}
-	if d.err == nil {
-		d.err = d.sink.Add(c)
-	}
+	d.queue = append(d.queue, queued{c, r})
 }

@@ -40,8 +40,8 @@ type Activity struct {
 	ID         string // the file's own, or else the node's number
 	Name, Kind string
 	Lane       string
-	// Superseded means that the place is in a version that the instance has left, so its Node means nothing in the present one.
-	Superseded bool
+	// FormerVersion is zero unless the place is in a version that the instance has left. Node and ID are then of that version.
+	FormerVersion int
 }
 
 // Change is a change of state. The same history always gives the same changes, with the same IDs.

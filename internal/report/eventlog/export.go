@@ -17,7 +17,9 @@ import (
 // Selection says whose events are exported.
 type Selection struct {
 	Filter queries.InstanceFilter
-	Most   int // instances; zero for all
+	// Instance, unless it is empty, is the id of the only instance that is considered.
+	Instance string
+	Most     int // instances; zero for all
 }
 
 // Export gives a sink the event log of the newest instances of a selection. It keeps only a page of instances in memory,
@@ -26,6 +28,9 @@ func Export(ctx context.Context, e *engine.Engine, selection Selection, open fun
 	reader := queries.Of(e)
 	sink := sync.OnceValue(open)
 	list := func(paging queries.Paging) (api.Page[api.Summary], error) {
+		if selection.Instance != "" {
+			return reader.InstanceIfMatching(ctx, selection.Instance, selection.Filter)
+		}
 		return reader.Instances(ctx, selection.Filter, paging)
 	}
 	exported := 0
@@ -65,5 +70,5 @@ func exportOne(ctx context.Context, e *engine.Engine, in api.Summary, sink Sink)
 		}
 		return failure == nil
 	})
-	return cmp.Or(err, failure, sink.End())
+	return cmp.Or(err, failure, deriver.End())
 }

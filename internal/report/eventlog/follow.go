@@ -1,6 +1,7 @@
 package eventlog
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/bpelrun/bpelrun/internal/graph"
@@ -16,19 +17,64 @@ func (d *Deriver) operated(at place) {
 	case string(kernel.Proceed):
 		d.change(&d.whole, InProgress)
 	case "retry":
-		d.moveOpen(at, InProgress)
+		d.moveOpen(at, d.busyState(at))
 	case "skip":
 		if d.process.Graph == nil {
 			d.moveOpen(at, Obsolete)
 		} else { // The token goes on in its node.
-			d.moveOpen(at, InProgress)
+			d.moveOpen(at, d.busyState(at))
 		}
+	}
+}
+
+// behaviourAt returns what the graph node at a place does, or nil if there is no such node.
+func (d *Deriver) behaviourAt(at place) graph.Behaviour {
+	if d.process.Graph == nil {
+		return nil
+	}
+	if node, isNode := d.process.Graph.Parts[graph.ID(at.node)].(*graph.Node); isNode {
+		return node.Behaviour
+	}
+	return nil
+}
+
+// busyState is the state of an activity that has begun its work. One that runs a subflow only waits for that, because the
+// work is counted at the subflow's own activities.
+func (d *Deriver) busyState(at place) State {
+	switch behaviour := d.behaviourAt(at).(type) {
+	case *graph.ProcessState:
+		return Ready
+	case *graph.ActivityDefinition:
+		if slices.ContainsFunc(behaviour.Work, runsSubflow) {
+			return Ready
+		}
+	}
+	return InProgress
+}
+
+func runsSubflow(action *graph.Action) bool {
+	switch action.Body.(type) {
+	case *graph.Subflow, *graph.Block:
+		return true
+	}
+	return false
+}
+
+// handOver continues the open run at one place, if there is one, at another.
+func (d *Deriver) handOver(from, to place) {
+	if waited := d.open[from]; waited != nil {
+		delete(d.open, from)
+		d.open[to] = waited
 	}
 }
 
 // task follows a person's task.
 func (d *Deriver) task(at place) {
 	if d.event.Kind == kernel.TaskOpened {
+		d.replaceVisit(at.strand)
+		if d.process.Tree != nil { // The activity may have waited for its links.
+			d.handOver(place{strand: at.strand, node: at.node}, at)
+		}
 		d.move(at, Ready)
 		if d.event.Text == "" {
 			return
@@ -65,6 +111,9 @@ func (d *Deriver) token(at place) {
 		d.besideTask(at)
 		return
 	}
+	if _, isContainer := d.behaviourAt(at).(*graph.SuperState); isContainer {
+		return
+	}
 	switch d.event.Kind {
 	case kernel.Waiting:
 		if d.process.Graph.XPDL != nil {
@@ -72,13 +121,11 @@ func (d *Deriver) token(at place) {
 		}
 	case kernel.Entered:
 		d.moveOpen(at, Terminated) // It was moved away without leaving.
-		if waited := d.open[joinAt(at.node)]; waited != nil {
-			d.open[at] = waited
-			delete(d.open, joinAt(at.node))
-		}
+		d.handOver(joinAt(at.node), at)
+		d.beginVisit(at)
 		d.move(at, Ready)
 	case kernel.Invoked, kernel.Did:
-		d.moveOpen(at, InProgress)
+		d.moveOpen(at, d.busyState(at))
 	case kernel.Left:
 		// Other tokens leave a fork or a join than those that entered it.
 		if node, is := d.process.Graph.Parts[graph.ID(at.node)].(*graph.Node); is && node.Shape == graph.Parallel && d.open[at] == nil {
@@ -91,16 +138,46 @@ func (d *Deriver) token(at place) {
 	}
 }
 
-// besideTask follows the application that an activity of XPDL calls besides its work items, or in their place.
+// besideTask follows what an activity of XPDL calls besides its work items, or in their place.
 func (d *Deriver) besideTask(at place) {
 	switch d.event.Kind {
 	case kernel.Invoked:
-		d.move(at, InProgress)
+		if d.open[at] == nil {
+			d.runAt(at).activity = d.describeCall(at)
+		}
+		d.move(at, d.busyState(at))
 	case kernel.Answered, kernel.Left:
 		d.moveOpen(at, Succeeded)
 	case kernel.Threw:
 		d.moveOpen(at, Failed)
 	}
+}
+
+// describeCall describes a call of an activity of XPDL. If the activity always has a work item too, that is its run, so the
+// call counts as an activity of its own.
+func (d *Deriver) describeCall(at place) *Activity {
+	activity := d.describe(at.node)
+	definition, isXPDL := d.behaviourAt(at).(*graph.ActivityDefinition)
+	if isXPDL && slices.ContainsFunc(definition.Work, isWorkItem) {
+		activity.Node = int(graph.ID(at.node).Auxiliary())
+		activity.ID += ".call"
+		activity.Name += " (call)"
+	}
+	return activity
+}
+
+func isWorkItem(action *graph.Action) bool {
+	_, isForm := action.Body.(*graph.Form)
+	return isForm
+}
+
+// onlyContains tells whether an activity of WS-BPEL does nothing but run others.
+func onlyContains(activity model.Activity) bool {
+	switch activity.(type) {
+	case *model.Scope, *model.Sequence, *model.Flow, *model.If, *model.While, *model.RepeatUntil, *model.ForEach:
+		return true
+	}
+	return false
 }
 
 // activity follows an activity of WS-BPEL.
@@ -111,7 +188,9 @@ func (d *Deriver) activity(at place) {
 	task, isTask := activity.(*model.Task)
 	switch d.event.Kind {
 	case kernel.Waiting:
-		d.move(at, Ready)
+		if !onlyContains(activity) {
+			d.move(at, Ready)
+		}
 	case kernel.Invoked:
 		if isInvoke {
 			d.runAt(at).participant = invoke.PartnerLink.Name

@@ -111,6 +111,7 @@ func TestXESNamesTransitionsByItsStandardLifeCycle(t *testing.T) {
 		{"", eventlog.Ready, "schedule"},
 		{eventlog.Ready, eventlog.Reserved, "assign"},
 		{eventlog.Reserved, eventlog.Reserved, "reassign"},
+		{eventlog.InProgress, eventlog.Reserved, "reassign"},
 		{eventlog.Reserved, eventlog.InProgress, "start"},
 		{eventlog.InProgress, eventlog.Suspended, "suspend"},
 		{eventlog.Suspended, eventlog.InProgress, "resume"},
@@ -122,7 +123,8 @@ func TestXESNamesTransitionsByItsStandardLifeCycle(t *testing.T) {
 		{eventlog.Ready, eventlog.Terminated, "withdraw"},
 	} {
 		text := write(t, "xes", eventlog.Change{Activity: sign, Previous: c.from, State: c.to})
-		equal(t, string(c.from+" to "+c.to), between(text, `key="lifecycle:transition" value="`, `"`), c.want)
+		event := between(text, "<event>", "</event>")
+		equal(t, string(c.from+" to "+c.to), between(event, `key="lifecycle:transition" value="`, `"`), c.want)
 	}
 }
 

@@ -34,7 +34,10 @@ func (f *versionFollower) useVersionOf(event uint64) {
 	f.current = f.catalog.OfEvent(f.head.Deployed, f.head.Head, event)
 	if f.current.Compiled != nil {
 		f.deriver.use(f.current.Compiled, f.current.Program)
-		f.deriver.superseded = f.current != f.head.Deployed
+		f.deriver.formerVersion = 0
+		if f.current != f.head.Deployed {
+			f.deriver.formerVersion = f.current.Number
+		}
 	}
 }
 

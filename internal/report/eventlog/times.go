@@ -50,7 +50,7 @@ func (t *Times) Add(c Change) error {
 		return nil
 	}
 	delete(t.open, c.Run)
-	if c.Activity.Superseded {
+	if c.Activity.FormerVersion != 0 {
 		return nil
 	}
 	a := cmp.Or(t.activities[c.Activity.Node], &api.ActivityTimes{Node: c.Activity.Node, Activity: c.Activity.Name, Kind: c.Activity.Kind, Lane: c.Activity.Lane})

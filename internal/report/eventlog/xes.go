@@ -9,16 +9,31 @@ import (
 
 type xesSink struct{ markup }
 
+// openXES writes the head of the log, in the order that the schema of IEEE 1849-2016 prescribes. That schema has no namespace.
 func openXES(w io.Writer) Sink {
 	s := xesSink{markup{bufio.NewWriter(w)}}
-	_ = s.raw(xml.Header + `<log xes.version="1849-2016" xes.features="" xmlns="http://www.xes-standard.org/">` + "\n")
+	_ = s.raw(xml.Header + `<log xes.version="1849.2016">` + "\n")
 	for _, e := range [][2]string{{"Concept", "concept"}, {"Time", "time"}, {"Lifecycle", "lifecycle"}, {"Organizational", "org"}} {
 		s.tag("<extension", "/>\n", "name", e[0], "prefix", e[1], "uri", "http://www.xes-standard.org/"+e[1]+".xesext")
 	}
+	s.declareGlobals()
 	s.tag("<classifier", "/>\n", "name", "Activity", "keys", "concept:name")
-	s.tag("<classifier", "/>\n", "name", "Activity and transition", "keys", "concept:name lifecycle:transition")
+	s.tag("<classifier", "/>\n", "name", "ActivityAndTransition", "keys", "concept:name lifecycle:transition")
 	s.attribute("string", "lifecycle:model", "standard")
 	return s
+}
+
+// declareGlobals names the attributes that every trace and every event has. A classifier may use only those. The standard
+// requires a default value for each, which never applies.
+func (s xesSink) declareGlobals() {
+	_ = s.raw(`<global scope="trace">`)
+	s.attribute("string", "concept:name", "unknown")
+	_ = s.raw("</global>\n" + `<global scope="event">`)
+	s.attribute("date", "time:timestamp", "1970-01-01T00:00:00.000Z")
+	s.attribute("string", "concept:name", "unknown")
+	s.attribute("string", "concept:instance", "unknown")
+	s.attribute("string", "lifecycle:transition", "unknown")
+	_ = s.raw("</global>\n")
 }
 
 func (s xesSink) attribute(kind, key, value string) {
@@ -41,7 +56,7 @@ func transition(c Change) string {
 	switch {
 	case c.State == Ready:
 		return "schedule"
-	case c.State == Reserved && c.Previous == Reserved:
+	case c.State == Reserved && (c.Previous == Reserved || c.Previous == InProgress):
 		return "reassign"
 	case c.State == Reserved:
 		return "assign"
@@ -74,6 +89,9 @@ func (s xesSink) Add(c Change) error {
 		{"user", c.User}, {"via", c.Via},
 	} {
 		s.attribute("string", a[0], a[1])
+	}
+	if c.Activity.FormerVersion != 0 {
+		s.attribute("int", "version", strconv.Itoa(c.Activity.FormerVersion))
 	}
 	return s.raw("</event>\n")
 }

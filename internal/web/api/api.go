@@ -87,6 +87,8 @@ type Instance struct {
 	Incidents []Incident  `json:"incidents"`
 	Nodes     []NodeState `json:"nodes"`
 	Keys      []string    `json:"keys"` // the first hundred correlation keys that it has had
+	// Parent is the instance whose call or message has started this one. It may have been deleted since.
+	Parent string `json:"parent,omitempty"`
 }
 
 // NodeState is what goes on at one node of the diagram, over all handler instances.
@@ -141,6 +143,8 @@ type Wait struct {
 	// A wait for a signal has the path of its token, and the transitions by which that can leave, the default one first.
 	Token       string   `json:"token,omitempty"`
 	Transitions []string `json:"transitions,omitempty"`
+	// Instance is the one that has taken the call, if that went to a process of this engine, such as a subflow.
+	Instance string `json:"instance,omitempty"`
 }
 
 // Message is one that no activity has taken.
@@ -172,6 +176,10 @@ type Event struct {
 	// User and Via are set if a caller, Via, did this for a user.
 	User string `json:"user,omitempty"`
 	Via  string `json:"via,omitempty"`
+	// Note is the reason of a failed task, or the start of the values that a person gave or of a partner's error text.
+	Note string `json:"note,omitempty"`
+	// Instance is the parent on the event "started", and the instance of a subflow on "invoked" and "answered". Only the history has it.
+	Instance string `json:"instance,omitempty"`
 	// Version is the one that the instance was on. Node is a node of that version's diagram.
 	Version int `json:"version"`
 }

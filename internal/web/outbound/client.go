@@ -114,7 +114,7 @@ func (c *Client) exchange(ctx context.Context, r *partner.Request, p *request) (
 	limit := c.options.MaxAnswer
 	text := r.Memory.Texts().Nothing()
 	defer text.Release()
-	answer := &Response{Code: response.StatusCode, Header: response.Header, Address: Redacted(p.To)}
+	answer := &Response{Code: response.StatusCode, Header: response.Header, Address: Redacted(p.To), sent: p}
 	answer.Admit = func(text []byte, isXML bool) error {
 		err := r.Memory.AdmitAnswer(text, isXML)
 		if errors.Is(err, memory.ErrTooLarge) {

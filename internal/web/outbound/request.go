@@ -22,6 +22,7 @@ const maxRedirects = 5
 // request is one attempt's message, on its way through redirects.
 type request struct {
 	Message
+	call    *partner.Request
 	allowed func(*url.URL) bool
 	// A redirect to another server puts connectionElsewhere in the place of connection.
 	connection, connectionElsewhere partner.Connection
@@ -38,7 +39,7 @@ func (c *Client) newRequest(r *partner.Request, header http.Header) (*request, e
 	}
 	header.Set("Idempotency-Key", r.IdempotencyKey)
 	header.Set("User-Agent", "bpelrun")
-	p := &request{Message: Message{Method: http.MethodPost, To: to, Header: header, PrivateHeader: http.Header{}}, allowed: r.Allowed}
+	p := &request{Message: Message{Method: http.MethodPost, To: to, Header: header, PrivateHeader: http.Header{}}, call: r, allowed: r.Allowed}
 	p.connection, p.connectionElsewhere = r.Connection(), r.ConnectionElsewhere()
 	write := c.options.Protocol
 	if r.Operation.Input.Plain != nil {

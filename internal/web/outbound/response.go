@@ -22,6 +22,9 @@ type Response struct {
 	// Limit is how many bytes the body may have once it is unpacked, and Reserve waits for the memory to unpack it.
 	Limit   int64
 	Reserve func(bytes int) error
+
+	// sent is the request that it answers. Without it the credentials are not known, so nothing of the body is repeated.
+	sent *request
 }
 
 // Succeeded tells whether the status is 2xx.
@@ -43,6 +46,7 @@ func (r *Response) StatusError(more string) error {
 	temporary := pause > 0 || r.Code >= http.StatusInternalServerError || asksToWait
 	return &partner.Error{
 		Err: fmt.Errorf("%s answered %s%s", r.Address, StatusText(r.Code), more), Permanent: !temporary, RetryAfter: pause,
+		Said: r.excerpt(),
 	}
 }
 

@@ -19,8 +19,9 @@ func (s *server) export(c *call) error {
 	if !known {
 		return problemf(http.StatusBadRequest, "there is no format %q; there are: csv, xes, bpaf", name)
 	}
+	selection := eventlog.Selection{Filter: instanceFilter(c.query), Instance: c.query.Get("instance")}
 	begun := false
-	err := eventlog.Export(c.ctx(), s.engine, eventlog.Selection{Filter: instanceFilter(c.query)}, func() eventlog.Sink {
+	err := eventlog.Export(c.ctx(), s.engine, selection, func() eventlog.Sink {
 		begun = true
 		c.Header().Set("Content-Type", format.Media+"; charset=utf-8")
 		c.Header().Set("Content-Disposition", `attachment; filename="events.`+format.Extension+`"`)

@@ -72,7 +72,7 @@ func (s *server) routes() []*route {
 
 		newRoute("GET /v1/instances", read, "listInstances", "Instances, newest first.", returnsJSON(s.instances), slices.Concat(filters, []parameter{cursor, limit})...),
 		newRoute("GET /v1/events", read, "exportEvents", "The event log of instances, newest instance first, for analysis tools.", custom(s.export, ok("text/csv"), ok(xmlMedia)),
-			slices.Concat(filters, []parameter{text.parameter("format", "csv, which is the default, xes or bpaf.")})...),
+			slices.Concat(filters, []parameter{instance, text.parameter("format", "csv, which is the default, xes or bpaf.")})...),
 		newRoute("GET /v1/instances/{id}", read, "getInstance", "An instance with its variables, waits, incidents, held messages, and a page of its handler instances.", returnsJSON(s.instance), cursor, limit),
 		newRoute("GET /v1/instances/{id}/history", read, "listEvents", "An instance's events, oldest first.", returnsJSON(s.history), cursor, limit),
 		newRoute("GET /v1/instances/{id}/lanes", read, "listLanes", "An instance's history by handler instance, the main line first.", returnsJSON(s.lanes), cursor, limit),

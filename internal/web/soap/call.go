@@ -97,6 +97,7 @@ func readAnswer(r *partner.Request, b binding, response *outbound.Response) (mes
 	fault, faulted := e.fault()
 	switch {
 	case faulted && r.FailsOnUndeclaredFault && fault.declared(r) == nil:
+		fault.text = response.WithoutCredentials(fault.text)
 		return message.Answer{}, fault.failure(r, address)
 	case faulted:
 		return message.Answer{Fault: fault.thrown(r)}, nil

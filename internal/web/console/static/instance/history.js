@@ -5,8 +5,18 @@ import { action } from "../lib/dialog.js";
 import { h } from "../lib/dom.js";
 import { clip, exactly } from "../lib/format.js";
 import { Pager } from "../lib/paging.js";
-import { badge, empty, panel, table } from "../lib/widgets.js";
-import { activityLink, laneLink } from "./links.js";
+import { badge, empty, instanceLink, panel, table } from "../lib/widgets.js";
+import { activityLink, laneLink, subflowLink } from "./links.js";
+
+function eventDetail(event) {
+  const namesParent = event.kind === "started" && event.instance;
+  return [
+    clip(event.detail ?? "", 1000),
+    namesParent ? ["by instance ", instanceLink(event.instance)] : subflowLink(event),
+    event.via && h("span.muted", ` (by ${event.via} for ${event.user})`),
+    event.note && h("p.muted", event.note),
+  ];
+}
 
 export class History {
   #pager = new Pager(25);
@@ -44,7 +54,7 @@ export class History {
       [context.words.Lane]: (e) => laneLink(context, e.handler),
       Kind: (e) => badge(e.kind),
       Activity: (e) => e.activity && activityLink(context, e),
-      Detail: (e) => [clip(e.detail ?? "", 1000), e.via && h("span.muted", ` (by ${e.via} for ${e.user})`)],
+      Detail: eventDetail,
     }));
   }
 }

@@ -3,10 +3,11 @@
 import { get, path } from "../lib/api.js";
 import { Diagram } from "../lib/diagram.js";
 import { h } from "../lib/dom.js";
+import { eventLogButton } from "../lib/download.js";
 import { exactly } from "../lib/format.js";
 import { wordsOf } from "../lib/language.js";
 import { can } from "../lib/session.js";
-import { facts, heading, instanceState, keys, processLink, searchValues } from "../lib/widgets.js";
+import { facts, heading, instanceLink, instanceState, keys, processLink, searchValues } from "../lib/widgets.js";
 import { instanceActions } from "./actions.js";
 import { History } from "./history.js";
 import { Replay } from "./replay.js";
@@ -37,9 +38,12 @@ export function instancePage(id) {
       const context = { instance, process, diagram, timeline, words: wordsOf(process) };
       diagram.mark(replay.states ?? instance.nodes ?? []);
       return [
-        heading([instance.process, " ", h("code.muted", id), " ", instanceState(instance)], can("admin") && instanceActions(instance)),
+        heading([instance.process, " ", h("code.muted", id), " ", instanceState(instance)],
+          eventLogButton(() => ({ query: { instance: id }, labels: { Instance: id } })),
+          can("admin") && instanceActions(instance)),
         facts({
           Process: processLink(instance.process, instance.version),
+          "Started by": instance.parent && instanceLink(instance.parent),
           Started: exactly(instance.started),
           Ended: instance.ended && exactly(instance.ended),
           Keys: instance.keys?.length > 0 && [keys(instance.keys.slice(0, 3)), instance.keys.length > 3 && "…"],

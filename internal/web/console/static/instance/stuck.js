@@ -10,7 +10,7 @@ import { can } from "../lib/session.js";
 import { badge, button, fault, keys, panel } from "../lib/widgets.js";
 import { expiry, messageActions } from "../pages/messages.js";
 import { circumstances, remedies } from "../repair/remedies.js";
-import { activityLink, laneLink } from "./links.js";
+import { activityLink, laneLink, subflowLink } from "./links.js";
 import { timerActions } from "./timer.js";
 
 const SHOWN = 4;
@@ -81,7 +81,7 @@ function waitDetail(context, wait) {
   const signal = wait.for === "signal" && can("send") && context.instance.state !== "suspended"
     && button("Signal…", () => signalToken(context.instance.id, wait), { "aria-label": `Signal ${wait.token ?? wait.detail}` });
   const timer = wait.timer && can("admin") && timerActions(context.instance, wait);
-  return h("p.muted", laneLink(context, wait.lane), " ", detail, wait.due && [wait.detail ? ", due " : "due ", when(wait.due)], signal && [" ", signal],
+  return h("p.muted", laneLink(context, wait.lane), " ", detail, subflowLink(wait), wait.due && [wait.detail ? ", due " : "due ", when(wait.due)], signal && [" ", signal],
     timer && [" ", timer]);
 }
 

@@ -1,5 +1,6 @@
 // The list of instances.
 
+import { eventLogButton } from "../lib/download.js";
 import { duration, exactly, instant } from "../lib/format.js";
 import { listPage } from "../lib/list.js";
 import { can } from "../lib/session.js";
@@ -23,7 +24,7 @@ export const instancesPage = (values) => listPage({
     { name: "until", label: "Started until", type: "datetime-local" },
   ],
   query: (filter) => ({ ...filter, since: instant(filter.since), until: instant(filter.until) }),
-  actions: (selection) => can("admin") && bulkActions(selection),
+  actions: (selection) => [eventLogButton(selection), can("admin") && bulkActions(selection)],
   nothing: "No instance matches.",
   rows: (items) => table(items, (i) => i.id, {
     Instance: (i) => instanceLink(i.id),

@@ -6,6 +6,7 @@ import { call, get, path, withQuery } from "../lib/api.js";
 import { Diagram } from "../lib/diagram.js";
 import { action, confirmed } from "../lib/dialog.js";
 import { h } from "../lib/dom.js";
+import { eventLogButton } from "../lib/download.js";
 import { exactly } from "../lib/format.js";
 import { isGraph } from "../lib/language.js";
 import { can } from "../lib/session.js";
@@ -61,6 +62,7 @@ export function processPage(name, { version }) {
     view: ({ process, times, versions }) => [
       heading([name, " ", badge(process.state)],
         can("send") && isGraph(process) && process.state === "active" && button("Start…", () => startInstance(process), { class: "primary" }),
+        eventLogButton(() => ({ query: { process: name, version: process.version }, labels: { Process: name, Version: String(process.version) } })),
         can("admin") && retirement(currentOf(versions))),
       facts({ Version: String(process.version), Language: process.language, Namespace: process.namespace, Conflicts: !isGraph(process) && process.conflicts }),
       h("div.columns",

@@ -1,19 +1,14 @@
 // Backup and compaction.
 
-import { call, request } from "../lib/api.js";
+import { call } from "../lib/api.js";
 import { actionForm } from "../lib/dialog.js";
-import { element, h } from "../lib/dom.js";
-import { bytes, stamp } from "../lib/format.js";
+import { h } from "../lib/dom.js";
+import { download } from "../lib/download.js";
+import { bytes } from "../lib/format.js";
 import { heading, panel } from "../lib/widgets.js";
 
-// A plain link could not send the token.
 async function backUp() {
-  const file = await (await request("GET", "v1/backup")).blob();
-  const name = `bpelrun-${stamp(Date.now()).replace(/\D/g, "-")}.db`;
-  const href = URL.createObjectURL(file);
-  element(h("a", { href, download: name })).click();
-  URL.revokeObjectURL(href);
-  return h("p.success", `Downloaded ${name}, ${bytes(file.size)}.`);
+  return h("p.success", await download("v1/backup", { stem: "bpelrun", extension: "db" }));
 }
 
 async function compact() {
