@@ -1,6 +1,8 @@
 package scope
 
 import (
+	"strings"
+
 	"github.com/bpelrun/bpelrun/internal/kernel"
 	"github.com/bpelrun/bpelrun/internal/kernel/message"
 	"github.com/bpelrun/bpelrun/internal/lang/model"
@@ -93,6 +95,9 @@ func (r *run) accept(f *kernel.Frame, in *inbound) error {
 		if err := r.checkAndCorrelate(f, in.Payload, in.Message, m.Body); err != nil {
 			return r.locate(err, programNode(in.ID))
 		}
+		if in.CreateInstance && len(m.Keys) == 0 {
+			r.noteFirstKeys()
+		}
 	}
 	if r.progress.reach(requestingStage) && m.Caller != kernel.NoCaller {
 		if err := r.openRequest(f, in, m); err != nil {
@@ -144,4 +149,14 @@ func requestFrame(f *kernel.Frame, link *model.PartnerLink, exchange *model.Mess
 		f = f.Parent
 	}
 	return f
+}
+
+// noteFirstKeys shows in the history which correlation sets a start message has initiated. Any other message is recorded
+// with the key by which it was routed.
+func (r *run) noteFirstKeys() {
+	var names []string
+	for _, key := range r.in.NewKeys() {
+		names = append(names, key.String())
+	}
+	r.in.AddNote(kernel.Received, strings.Join(names, " "))
 }

@@ -24,7 +24,6 @@ type localCall struct {
 // localReply is what the instance needs to know of a localCall to take its answer.
 type localReply struct {
 	process, port string
-	instance      ident.ID // the one that has taken the call
 	// stored is the request whose answer is too large to wait in memory. The transaction that takes it reads it from the store.
 	stored ident.ID
 }
@@ -49,7 +48,7 @@ func (c localCall) send(ctx context.Context, r *partner.Request, done func(messa
 	asked := d.endpoint
 	leave := d.startFor(r.Operation, c.relay, func(outcome Outcome, err error) {
 		replier := asked.Load()
-		a.local = localReply{process: replier.Version.Name, port: replier.Port, instance: outcome.Receipt.Instance}
+		a.local = localReply{process: replier.Version.Name, port: replier.Port}
 		done(c.answerOf(outcome, err))
 	})
 	if leave != nil {
@@ -95,7 +94,9 @@ func (l localReply) settle(tx *Transaction, call *kernel.Call, answer message.An
 		return tx.callFailed(call, partner.Permanent(err))
 	}
 	if call.Nested && answer.Fault == nil {
-		tx.in.Answerer = l.instance
+		key := idempotency{key: records.InternalKey(tx.idempotencyKey(call))}
+		receipt, _, _ := key.find(tx.engine) // If it cannot be read, the history only lacks a link.
+		tx.in.Answerer = receipt.Instance
 	}
 	return tx.callAnswered(call, answer)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/bpelrun/bpelrun/internal/engine/commands"
 	"github.com/bpelrun/bpelrun/internal/engine/errkind"
+	"github.com/bpelrun/bpelrun/internal/engine/instances"
 	"github.com/bpelrun/bpelrun/internal/engine/queries"
 	"github.com/bpelrun/bpelrun/internal/kernel/message"
 	"github.com/bpelrun/bpelrun/internal/lang/payload"
@@ -147,4 +148,24 @@ func TestTheLogOfOneInstance(t *testing.T) {
 	equal(t, "of one that the filter rules out", traces(eventlog.Selection{Instance: first, Filter: queries.InstanceFilter{Key: "b"}}), 0)
 	err := eventlog.Export(t.Context(), r.Engine.Engine, eventlog.Selection{Instance: strings.Repeat("0", len(first))}, nil)
 	equal(t, "of one that does not exist", errors.Is(err, errkind.NotFound), true)
+}
+
+func TestTheHistoryOfBPELHasKeysValuesAndReasons(t *testing.T) {
+	r := newRig(t, proctest.Files(`<sequence>`+proctest.Begin+`<extensionActivity><run:task name="Sign"/></extensionActivity></sequence>`))
+	id := r.post("begin", `{"id":"a"}`)
+	seven := func(s payload.Shape) (message.Body, error) { return s.FromJSON([]byte("7")) }
+	must(t, r.SetVariable(t.Context(), instances.VariableRef{Instance: id, Name: "count"}, "ops", seven))
+	tasks, err := r.Tasks(t.Context(), queries.TaskFilter{}, queries.Paging{})
+	must(t, err)
+	must(t, r.Act(t.Context(), tasks.Items[0].ID, commands.TaskAction{Verb: commands.Fail, User: "ann", Reason: "no pen"}))
+	history, err := r.History(t.Context(), id, queries.Paging{})
+	must(t, err)
+	var notes []string
+	for _, event := range history.Items {
+		if event.Note != "" {
+			notes = append(notes, event.Kind+": "+event.Note)
+		}
+	}
+	equal(t, "notes", strings.Join(notes, "; "), "received: id(a); operator: from 0 to 7; task-failed: no pen")
+	equal(t, "the log's participant is the user alone", strings.Contains(r.export("csv"), "Failed,Open.NotRunning.Ready,ann,"), true)
 }
