@@ -44,6 +44,7 @@ func (c localCall) send(ctx context.Context, r *partner.Request, done func(messa
 	d.idempotency.key = records.InternalKey(r.IdempotencyKey)
 	d.trace = r.Trace
 	d.nesting = c.nesting
+	d.sender = a.runner.id
 	asked := d.endpoint
 	leave := d.startFor(r.Operation, c.relay, func(outcome Outcome, err error) {
 		replier := asked.Load()
@@ -91,6 +92,11 @@ func (l localReply) settle(tx *Transaction, call *kernel.Call, answer message.An
 	}
 	if err != nil {
 		return tx.callFailed(call, partner.Permanent(err))
+	}
+	if call.Nested && answer.Fault == nil {
+		key := idempotency{key: records.InternalKey(tx.idempotencyKey(call))}
+		receipt, _, _ := key.find(tx.engine) // If it cannot be read, the history only lacks a link.
+		tx.in.Answerer = receipt.Instance
 	}
 	return tx.callAnswered(call, answer)
 }
