@@ -25,6 +25,7 @@ type HeldMessage struct {
 }
 
 // MessageFilter narrows a list of messages by their Process, their Instance, or their State, which is "held" or "dead".
+// Key is a value of one of their correlation keys, and KeyPrefix is the beginning of one.
 // Empty fields match all.
 type MessageFilter = queries.MessageFilter
 

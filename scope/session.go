@@ -10,14 +10,14 @@ import (
 	"github.com/bpelrun/bpelrun/internal/kernel/codec"
 	"github.com/bpelrun/bpelrun/internal/kernel/message"
 	"github.com/bpelrun/bpelrun/internal/lang/model"
+	"github.com/bpelrun/bpelrun/internal/lang/outline"
 )
 
 // Sessions are Apache ODE's implicit correlation. A partner link on which the process waits without a correlation set
 // gives out a session with all that it sends. A message that returns it reaches that instance of the link and no
 // other, and one without a session reaches any.
 
-// sessionSet cannot be the name of a correlation set.
-const sessionSet = "ode:session"
+const sessionSet = outline.SessionSet
 
 func (p *program) sessionKey(session string) correlation.Key {
 	return correlation.NewKey(p.settings.Identity, sessionSet, []string{session})

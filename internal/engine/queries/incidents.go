@@ -35,6 +35,7 @@ func (r Reader) Incidents(ctx context.Context, filter IncidentFilter, paging Pag
 		return api.Page[api.Incident]{}, err
 	}
 	searchValues := searchValueReader{records: r.records}
+	businessKeys := r.businessKeysFor(paging)
 	read := func(record store.Record) (api.Incident, bool, error) {
 		var incident kernel.Incident
 		if err := codec.Decode(record.Value, &incident); err != nil || !filter.matches(&incident) {
@@ -48,9 +49,17 @@ func (r Reader) Incidents(ctx context.Context, filter IncidentFilter, paging Pag
 		described := describeIncident(head.Deployed, instance, call, &incident)
 		search, err := searchValues.of(ctx, head.Deployed, instance)
 		described.Search = search
+		if err == nil {
+			described.BusinessKey, err = businessKeys.of(ctx, head.Deployed, instance, search)
+		}
 		return described, err == nil, err
 	}
-	return listing[api.Incident]{[]store.Table{kernel.Incidents}, within, read}.page(ctx, r.records, paging)
+	matches := func(record store.Record) (bool, error) {
+		var incident kernel.Incident
+		err := codec.Decode(record.Value, &incident)
+		return err == nil && filter.matches(&incident), err
+	}
+	return listing[api.Incident]{[]store.Table{kernel.Incidents}, within, read, matches}.page(ctx, r.records, paging)
 }
 
 func describeIncidents(in instances.Copy) []api.Incident {

@@ -44,6 +44,13 @@ func (r Reader) view(ctx context.Context, id string, from kernel.Strand, size in
 		if in.Flaw == nil {
 			addHandlers(&view, in, from, size)
 		}
+		view.BusinessKey, err = r.businessKeys().of(ctx, in.Deployed, in.ID, view.Search)
+		if err != nil {
+			return err
+		}
+		for i := range view.Incidents {
+			view.Incidents[i].BusinessKey = view.BusinessKey
+		}
 		view.Keys, err = r.keysOf(ctx, in.ID)
 		return err
 	})

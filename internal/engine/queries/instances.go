@@ -20,6 +20,7 @@ type InstanceFilter struct {
 	Process      string
 	State        State
 	Key          string    // a value of a correlation set that the instance has or had
+	KeyPrefix    string    // the beginning of such a value
 	Since, Until time.Time // They bound its start.
 	Version      int       // the version that it is on
 	Fault        string    // the local name or the {namespace}name of the fault with which it has ended
@@ -58,12 +59,14 @@ func (f InstanceFilter) matchesFault(fault *message.Fault) bool {
 	return fault != nil && (f.Fault == fault.Name || f.Fault == fault.QName().Local)
 }
 
+func (f InstanceFilter) keyTerm() keyTerm { return keyTerm{value: f.Key, prefix: f.KeyPrefix} }
+
 // table returns the one to read. Each yields its records by instance, so it is the one that rules out most.
 func (f InstanceFilter) table() store.Table {
 	switch {
 	case f.Search != "":
 		return kernel.SearchIndex
-	case f.Key != "":
+	case !f.keyTerm().isEmpty():
 		return kernel.Claims
 	case f.State == withIncident:
 		return kernel.Incidents

@@ -22,6 +22,8 @@ import (
 // It is public as bpelrun.MessageFilter, and so is whatever is added to it.
 type MessageFilter struct {
 	Process, Instance, State string
+	Key                      string // a value of one of the message's correlation keys
+	KeyPrefix                string // the beginning of such a value
 }
 
 var tablesOfState = map[string][]store.Table{
@@ -40,9 +42,14 @@ func (r Reader) Messages(ctx context.Context, filter MessageFilter, paging Pagin
 		return api.Page[api.Message]{}, err
 	}
 	expectations := map[ident.ID]*expectation{}
+	key := keyTerm{value: filter.Key, prefix: filter.KeyPrefix}
+	isListed := func(l kernel.Letter) bool {
+		hasKey := key.isEmpty() || key.matchesAny(l.Message.Keys)
+		return hasKey && passes(filter.Process, l.Message.Process) && passes(holder.Prefix, l.Holder.Key())
+	}
 	read := func(record store.Record) (m api.Message, keep bool, err error) {
 		l, err := kernel.DecodeEnvelope(record.Value)
-		if err != nil || !passes(filter.Process, l.Message.Process) || !passes(holder.Prefix, l.Holder.Key()) {
+		if err != nil || !isListed(l) {
 			return m, false, err
 		}
 		if isHeld := l.DeadReason == "" && !l.Holder.IsZero(); isHeld && expectations[l.Holder] == nil {
@@ -56,7 +63,16 @@ func (r Reader) Messages(ctx context.Context, filter MessageFilter, paging Pagin
 		}
 		return r.describeLetter(l, expectations[l.Holder]), err == nil, err
 	}
-	return listing[api.Message]{tablesOfState[filter.State], store.Range{Limit: records.LargeAtOnce}, read}.page(ctx, r.records, paging)
+	decoded := 0
+	matches := func(record store.Record) (bool, error) {
+		decoded++
+		if decoded > mostCostly {
+			return false, errCountEnds
+		}
+		l, err := kernel.DecodeEnvelope(record.Value)
+		return err == nil && isListed(l), err
+	}
+	return listing[api.Message]{tablesOfState[filter.State], store.Range{Limit: records.LargeAtOnce}, read, matches}.page(ctx, r.records, paging)
 }
 
 // Message returns a held message or a dead letter, with its body.

@@ -21,9 +21,11 @@ func (r Reader) NotificationsFor(ctx context.Context, w *instances.Worker, filte
 		return api.Page[api.Task]{}, err
 	}
 	describer := r.newTaskDescriber()
+	describer.businessKeys = r.businessKeysFor(paging)
+	isListed := func(t *kernel.Task) bool { return filter.matches(t) && (w == nil || w.Receives(t)) }
 	read := func(record store.Record) (api.Task, bool, error) {
 		t, err := decodeStoredTask(record)
-		if err != nil || !filter.matches(&t.Task) || (w != nil && !w.Receives(&t.Task)) {
+		if err != nil || !isListed(&t.Task) {
 			return api.Task{}, false, err
 		}
 		described, err := describer.describeNotification(ctx, t)
@@ -32,7 +34,11 @@ func (r Reader) NotificationsFor(ctx context.Context, w *instances.Worker, filte
 		}
 		return described, err == nil, err
 	}
-	return listing[api.Task]{[]store.Table{kernel.Notifications}, within, read}.page(ctx, r.records, paging)
+	matches := func(record store.Record) (bool, error) {
+		t, err := decodeStoredTask(record)
+		return err == nil && isListed(&t.Task), err
+	}
+	return listing[api.Task]{[]store.Table{kernel.Notifications}, within, read, matches}.page(ctx, r.records, paging)
 }
 
 func (r Reader) notificationFor(ctx context.Context, w *instances.Worker, id, key string) (api.Task, error) {

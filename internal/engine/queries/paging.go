@@ -24,6 +24,9 @@ const (
 type Paging struct {
 	Cursor string
 	Limit  int
+	// These ask for what costs further reads. Only lists of instances, incidents, tasks and messages heed them.
+	WithTotal        bool
+	WithBusinessKeys bool
 }
 
 func (p Paging) size() (int, error) {
@@ -80,6 +83,8 @@ type listing[T any] struct {
 	within store.Range
 	// read makes an item of a record, or leaves it out. It may return errEndOfList.
 	read func(store.Record) (item T, keep bool, err error)
+	// matches tells whether read would keep a record, without making the item. It may also return errCountEnds.
+	matches func(store.Record) (bool, error)
 }
 
 // recordSource is the store, or an index that stands in for some of its tables.
@@ -90,6 +95,14 @@ type recordSource interface {
 var errEndOfList = errors.New("the list ends here")
 
 func (l listing[T]) page(ctx context.Context, s recordSource, paging Paging) (api.Page[T], error) {
+	page, err := l.items(ctx, s, paging)
+	if err == nil && paging.WithTotal {
+		page.Total, err = l.total(ctx, s, paging, page)
+	}
+	return page, err
+}
+
+func (l listing[T]) items(ctx context.Context, s recordSource, paging Paging) (api.Page[T], error) {
 	page := api.Page[T]{Items: []T{}}
 	size, err := paging.size()
 	if err != nil {

@@ -5,6 +5,7 @@ package queries
 
 import (
 	"context"
+	"strings"
 
 	"github.com/bpelrun/bpelrun/internal/engine"
 	"github.com/bpelrun/bpelrun/internal/engine/catalog"
@@ -51,7 +52,7 @@ func (r Reader) rangeOf(process *string, instance string) (store.Range, error) {
 	if instance == "" {
 		return store.Range{}, nil
 	}
-	id, err := records.ParseInstanceID(instance)
+	id, err := records.ParseInstanceID(strings.TrimSpace(instance))
 	return store.Range{Prefix: id.Key()}, err
 }
 

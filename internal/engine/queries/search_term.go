@@ -17,6 +17,7 @@ type searchTerm struct {
 
 // parseSearchTerm gives a meaning only to the first = and to a * at the end, and to neither if a backslash comes before it.
 func parseSearchTerm(text string) (term searchTerm, err error) {
+	text = strings.TrimSpace(text)
 	var literal []byte
 	hasName := false
 	for i := 0; i < len(text); i++ {

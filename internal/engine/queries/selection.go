@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/bpelrun/bpelrun/correlation"
 	"github.com/bpelrun/bpelrun/internal/engine/errkind"
 	"github.com/bpelrun/bpelrun/internal/engine/instances"
 	"github.com/bpelrun/bpelrun/internal/engine/records"
@@ -53,8 +52,11 @@ func (s Selection) Page(ctx context.Context, paging Paging) (api.Page[api.Summar
 		source = searchIndex{records: s.reader.records, term: s.term}
 	}
 	scan := instanceScan{Selection: s, earliest: ident.Earliest(s.filter.Since).Key()}
-	read := func(record store.Record) (api.Summary, bool, error) { return scan.read(ctx, record) }
-	return listing[api.Summary]{[]store.Table{s.filter.table()}, within, read}.page(ctx, source, paging)
+	counting := scan
+	keys := s.reader.businessKeysFor(paging)
+	read := func(record store.Record) (api.Summary, bool, error) { return scan.read(ctx, record, keys) }
+	matches := func(record store.Record) (bool, error) { return counting.count(ctx, record) }
+	return listing[api.Summary]{[]store.Table{s.filter.table()}, within, read, matches}.page(ctx, source, paging)
 }
 
 // Has tells whether an instance is selected now.
@@ -84,34 +86,57 @@ type instanceScan struct {
 	Selection
 	earliest string
 	last     ident.ID // the instance that was last considered
+	// furtherReads counts what has been read besides the records of the scan itself.
+	furtherReads int
 }
 
-func (s *instanceScan) read(ctx context.Context, record store.Record) (summary api.Summary, keep bool, err error) {
+// selected returns the head of a record's instance, if that is selected and has not been met before.
+func (s *instanceScan) selected(ctx context.Context, record store.Record) (head instances.Head, isSelected bool, err error) {
 	id := ident.FromKey(record.Key)
 	if record.Key < s.earliest {
-		return summary, false, errEndOfList
+		return head, false, errEndOfList
 	}
 	if id == s.last {
-		return summary, false, nil
+		return head, false, nil
 	}
 	if hasKey, err := s.recordPassesKey(ctx, record); !hasKey {
-		return summary, false, err
+		return head, false, err
 	}
 	s.last = id
 	if s.filter.table() != kernel.Heads {
+		s.furtherReads++
 		record, err = s.reader.records.Get(ctx, kernel.Heads, id.Key())
 		if err != nil || record.Revision == 0 {
-			return summary, false, err
+			return head, false, err
 		}
 	}
-	head := instances.DecodeHead(record)
-	if passes, err := s.passesHead(ctx, head); !passes {
+	head = instances.DecodeHead(record)
+	if s.filter.WaitsAt != "" && head.Status == kernel.Running {
+		s.furtherReads++
+	}
+	isSelected, err = s.passesHead(ctx, head)
+	return head, isSelected, err
+}
+
+func (s *instanceScan) read(ctx context.Context, record store.Record, keys *businessKeyReader) (summary api.Summary, keep bool, err error) {
+	head, isSelected, err := s.selected(ctx, record)
+	if !isSelected {
 		return summary, false, err
 	}
 	if err := s.reader.instances.FindVersion(&head); err != nil {
 		return summary, false, err
 	}
-	return Summarize(head.Deployed, id, head.Head), true, nil
+	summary = Summarize(head.Deployed, head.ID, head.Head)
+	summary.BusinessKey, err = keys.of(ctx, head.Deployed, head.ID, summary.Search)
+	return summary, err == nil, err
+}
+
+func (s *instanceScan) count(ctx context.Context, record store.Record) (bool, error) {
+	if s.furtherReads >= mostCostly {
+		return false, errCountEnds
+	}
+	_, isSelected, err := s.selected(ctx, record)
+	return isSelected, err
 }
 
 // recordPassesKey looks at the record itself if that is a claim, and else at all claims of its instance.
@@ -119,11 +144,14 @@ func (s *instanceScan) recordPassesKey(ctx context.Context, record store.Record)
 	if s.filter.table() == kernel.Claims {
 		return s.claimHasKey(record)
 	}
+	if !s.filter.keyTerm().isEmpty() {
+		s.furtherReads++
+	}
 	return s.passesKey(ctx, ident.FromKey(record.Key))
 }
 
 func (s Selection) passesKey(ctx context.Context, id ident.ID) (found bool, err error) {
-	if s.filter.Key == "" {
+	if s.filter.keyTerm().isEmpty() {
 		return true, nil
 	}
 	err = s.reader.records.Each(ctx, kernel.Claims, store.Range{Prefix: id.Key()}, func(claim store.Record) (more bool, err error) {
@@ -135,7 +163,7 @@ func (s Selection) passesKey(ctx context.Context, id ident.ID) (found bool, err 
 
 func (s Selection) claimHasKey(claim store.Record) (bool, error) {
 	keys, err := records.ClaimedKeys(claim)
-	return slices.ContainsFunc(keys, func(k correlation.Key) bool { return k.Has(s.filter.Key) }), err
+	return s.filter.keyTerm().matchesAny(keys), err
 }
 
 // passesWaitsAt has to load the instance, so it comes after all other tests.

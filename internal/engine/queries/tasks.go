@@ -40,6 +40,7 @@ func (r Reader) TasksFor(ctx context.Context, w *instances.Worker, filter TaskFi
 		return api.Page[api.Task]{}, err
 	}
 	describer := r.newTaskDescriber()
+	describer.businessKeys = r.businessKeysFor(paging)
 	read := func(record store.Record) (api.Task, bool, error) {
 		t, err := r.decodeTask(record)
 		if err != nil || !filter.matches(&t.Task) || !t.isFor(w) {
@@ -48,7 +49,11 @@ func (r Reader) TasksFor(ctx context.Context, w *instances.Worker, filter TaskFi
 		described, err := describer.describe(ctx, t)
 		return described, err == nil, err
 	}
-	return listing[api.Task]{[]store.Table{kernel.Tasks}, within, read}.page(ctx, r.records, paging)
+	matches := func(record store.Record) (bool, error) {
+		t, err := r.decodeTask(record)
+		return err == nil && filter.matches(&t.Task) && t.isFor(w), err
+	}
+	return listing[api.Task]{[]store.Table{kernel.Tasks}, within, read, matches}.page(ctx, r.records, paging)
 }
 
 // TaskFor returns an open task or a notification. With a worker, it fails unless the task is offered to them.
@@ -107,10 +112,11 @@ type taskDescriber struct {
 	last         *kernel.Instance
 	lastHead     instances.Head // of the last notification
 	searchValues searchValueReader
+	businessKeys *businessKeyReader
 }
 
 func (r Reader) newTaskDescriber() *taskDescriber {
-	return &taskDescriber{Reader: r, searchValues: searchValueReader{records: r.records}}
+	return &taskDescriber{Reader: r, searchValues: searchValueReader{records: r.records}, businessKeys: r.businessKeys()}
 }
 
 func (d *taskDescriber) describe(ctx context.Context, t storedTask) (api.Task, error) {
@@ -128,7 +134,13 @@ func (d *taskDescriber) describeWith(ctx context.Context, t storedTask, input, o
 	if err != nil {
 		return api.Task{}, err
 	}
+	businessKey, err := d.businessKeys.of(ctx, t.deployed, t.instance, search)
+	if err != nil {
+		return api.Task{}, err
+	}
 	return api.Task{
+		BusinessKey: businessKey,
+
 		ID: records.PartID(t.instance, t.frame), Instance: t.instance.String(), Process: t.deployed.DisplayName(), Language: t.deployed.Process.Language,
 		Name: t.Name, Title: t.Title, Owner: t.Owner, Groups: t.Groups, Priority: t.Priority,
 		Created: t.Created.Time(), Started: t.Started.Time(), Due: t.Due.Time(),

@@ -13,6 +13,7 @@ import (
 	"github.com/bpelrun/bpelrun/internal/graph/graphrun"
 	"github.com/bpelrun/bpelrun/internal/kernel"
 	"github.com/bpelrun/bpelrun/internal/kernel/message"
+	"github.com/bpelrun/bpelrun/internal/lang/outline"
 	"github.com/bpelrun/bpelrun/internal/lang/script"
 )
 
@@ -31,7 +32,7 @@ func (p *program) key(value string) correlation.Key {
 }
 
 func signalKey(process, signal string) correlation.Key {
-	return correlation.NewKey(process, "on signal", []string{signal})
+	return correlation.NewKey(process, outline.SignalSet, []string{signal})
 }
 
 // fieldKey returns the key made of the Correlation fields, and their names. The key is empty if there are none, or if one

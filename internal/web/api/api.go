@@ -10,6 +10,14 @@ import (
 type Page[T any] struct {
 	Items []T    `json:"items"`
 	Next  string `json:"next,omitempty"`
+	// Total is set only on request.
+	Total *Total `json:"total,omitempty"`
+}
+
+// Total is the length of a whole list. Unless it is Exact, counting has stopped early, and Count is a lower bound.
+type Total struct {
+	Count int  `json:"count"`
+	Exact bool `json:"exact"`
 }
 
 // The values of Process.State. Only an active version starts instances.
@@ -62,6 +70,8 @@ type Summary struct {
 	OpenIncidents int `json:"openIncidents,omitempty"`
 	// Search has the business values by which the instance can be found, by their names.
 	Search map[string]string `json:"search,omitempty"`
+	// BusinessKey is what people call the instance: its search values, or else the values of a correlation key.
+	BusinessKey string `json:"businessKey,omitempty"`
 }
 
 // Fault is a fault. Its Name is {namespace}local, and its Data is JSON mapped through its schema.
@@ -202,6 +212,8 @@ type Task struct {
 	Schema   json.RawMessage `json:"outputSchema,omitempty"` // JSON Schema
 	// Search has the business values by which the instance can be found, by their names.
 	Search map[string]string `json:"search,omitempty"`
+	// BusinessKey is what people call the instance: its search values, or else the values of a correlation key.
+	BusinessKey string `json:"businessKey,omitempty"`
 
 	// Users may claim it, as may the members of Groups. Of a notification, both are the recipients.
 	Users []string `json:"users,omitempty"`

@@ -20,6 +20,8 @@ type Incident struct {
 	Fault string `json:"fault,omitempty"`
 	// Search has the business values by which the instance can be found, by their names.
 	Search map[string]string `json:"search,omitempty"`
+	// BusinessKey is what people call the instance: its search values, or else the values of a correlation key.
+	BusinessKey string `json:"businessKey,omitempty"`
 	// Quarantine means that it is the whole instance that cannot run. It can be retried, or the instance terminated.
 	Quarantine bool `json:"quarantine,omitempty"`
 }

@@ -26,6 +26,12 @@ func (b *browser) beginMany(e *bpelrun.Engine, prefix string, count int) {
 	b.must(group.Wait())
 }
 
+func (b *browser) selectAll() {
+	b.t.Helper()
+	b.click("All that match")
+	b.until(`!find.control("All that match").ariaBusy && /^[1-9].* selected/.test(find.text(".chosen"))`)
+}
+
 func TestMoveThousandsOfInstances(t *testing.T) {
 	b := newBrowser(t)
 	e := b.serve(bpelrun.Options{})
@@ -36,11 +42,9 @@ func TestMoveThousandsOfInstances(t *testing.T) {
 	b.deploy(e, longPause)
 
 	b.open("/instances")
-	b.click("Move…")
-	b.sees("dialog", "First choose a process")
-	b.click("Close")
-	b.choose("Process", "P")
-	b.click("Move…")
+	b.sees(".total", "2,500 instances")
+	b.selectAll()
+	b.click("Move selected…")
 	b.sees("dialog .problem", "2,497 instances of version 1 cannot be moved yet", "3 instances of version 2 cannot be moved yet")
 	b.choose("Answer to timer wait Pause", "keep")
 	b.click("Preview")
@@ -59,7 +63,9 @@ func TestMoveThousandsOfInstances(t *testing.T) {
 	b.picture("bulk-moved")
 
 	// Closing the dialog stops an action after the part that is under way.
-	b.click("Close", "Suspend…")
+	b.click("Close")
+	b.selectAll()
+	b.click("Suspend selected…")
 	b.until("find.click('Suspend 2,501 instances') && find.click('Close')")
 	b.sees("#notice", "Stopped with 1,000 of 2,501 instances handled")
 
@@ -77,7 +83,8 @@ func TestBulkActionsKeepToTheFilters(t *testing.T) {
 	other := b.begin(e, "b")
 	apply := func(verb, instances, done string) {
 		t.Helper()
-		b.click(verb+"…", verb+" "+instances)
+		b.selectAll()
+		b.click(verb+" selected…", verb+" "+instances)
 		b.sees("dialog .success", instances+" "+done)
 		b.click("Close")
 	}
@@ -90,8 +97,9 @@ func TestBulkActionsKeepToTheFilters(t *testing.T) {
 	b.do(chromedp.Reload())
 	b.sees("table", "order a2")
 	b.fitsNarrowScreen("search")
-	b.click("Delete…")
-	b.sees("dialog", "Search value order=a*", "Waits at Pause", "No instance matches and needs to be deleted")
+	b.selectAll()
+	b.click("Delete selected…")
+	b.sees("dialog", "Search value order=a*", "Waits at Pause", "No selected instance can be deleted")
 	b.click("Close")
 	apply("Suspend", "3 instances", "suspended")
 	b.sees("table", "suspended")
@@ -100,8 +108,9 @@ func TestBulkActionsKeepToTheFilters(t *testing.T) {
 
 	b.open("/instances")
 	apply("Delete", "3 instances", "deleted")
-	b.click("Terminate…")
-	b.sees("dialog", "No filter is set", "1 instance will be terminated")
+	b.selectAll()
+	b.click("Terminate selected…")
+	b.sees("dialog", "P b", "1 instance will be terminated")
 	b.fitsNarrowScreen("bulk")
 	b.click("Terminate 1 instance")
 	b.sees("table", other, "terminated")
@@ -113,7 +122,8 @@ func TestBulkActionTellsOfFailures(t *testing.T) {
 	b.deploy(e, pause)
 	b.begin(e, "a")
 	b.open("/instances")
-	b.click("Suspend…")
+	b.selectAll()
+	b.click("Suspend selected…")
 	b.sees("dialog", "1 instance will be suspended")
 	b.until("find.loseNextPost()")
 	b.click("Suspend 1 instance")

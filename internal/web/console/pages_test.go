@@ -153,11 +153,13 @@ func TestSignInAndRoles(t *testing.T) {
 	b.until("sessionStorage.length + localStorage.length === 0")
 
 	signIn("admin", "Instances Incidents Messages Tasks Processes Store")
+	b.open("/instances/" + id)
 	b.click("Suspend", "Latest")
 	b.sees(in("History"), "as-admin")
 	b.click("Sign out")
 
 	signIn("tasks", "Tasks")
+	b.open("/instances/" + id)
 	b.sees("main", "needs a token with the role read")
 	b.click("Tasks")
 	b.sees("main", "No open task")
@@ -197,7 +199,7 @@ func TestTasksShowSearchValues(t *testing.T) {
 	e := b.serve(bpelrun.Options{Processes: map[string]bpelrun.ProcessSettings{"Review": settings}}, samples+"review-tasks")
 	b.send(e, "review", bpelrun.Value(contract))
 	b.open("/tasks")
-	b.sees(`td[data-column="Search values"]`, "title Supplier contract")
+	b.sees(`td[data-column="Key"]`, "title Supplier contract")
 }
 
 func TestThePageOfANamesakeOutlastsRetiringAndActivating(t *testing.T) {

@@ -221,7 +221,7 @@ func TestRepairsAreOnlyForAdmins(t *testing.T) {
 	b.fill("Token", reader.Secret)
 	b.press(kb.Enter)
 	b.sees("table", id)
-	b.offersNot("Move…", "Suspend…", "Delete…")
+	b.offersNot("Move selected…", "Suspend selected…", "All on this page")
 	b.click(id)
 	b.sees(in("Waiting"), "wait Pause")
 	b.offersNot("Move…", "Cancel instance…", "Fire now…", "Reschedule…")
@@ -239,7 +239,7 @@ func TestADoubleClickCountsOnce(t *testing.T) {
 	b.secondClickDoesNothing("Resume")
 	b.click("Terminate…")
 	b.secondClickDoesNothing("Terminate")
-	b.click("Close", "Instances", "Terminate…")
+	b.click("Close", "Instances", "Select P a", "Terminate selected…")
 	b.secondClickDoesNothing("Terminate 1 instance")
 }
 

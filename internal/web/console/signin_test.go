@@ -92,13 +92,14 @@ func TestSingleSignOn(t *testing.T) {
 	b.until("find.control(%s).value === %s", "reason", "typed before the end")
 	b.click("Claim")
 	b.sees(".facts", "Owner dee")
+	task := evaluate[string](b, `location.hash.split("/")[2]`)
 
 	b.click("Sign out")
 	b.fill("Token", portal.Secret)
 	b.press(kb.Enter)
 	b.sees("#bar", "portal (")
-	b.until(`(await fetch("v1/tasks/" + location.hash.split("/")[2] + "/release",
-		{method: "POST", headers: {Authorization: %s, "Bpelrun-User": "dee"}})).ok`, "Bearer "+portal.Secret)
+	b.until(`(await fetch("v1/tasks/" + %s + "/release",
+		{method: "POST", headers: {Authorization: %s, "Bpelrun-User": "dee"}})).ok`, task, "Bearer "+portal.Secret)
 	b.open("/instances/" + instance)
 	b.sees(in("History"), "by portal for dee")
 	b.picture("sso-history")

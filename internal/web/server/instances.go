@@ -19,7 +19,7 @@ func byOperator(act func(ctx context.Context, id, by string) error) handler {
 
 func instanceFilter(q query) queries.InstanceFilter {
 	return queries.InstanceFilter{
-		Process: q.Get("process"), State: queries.State(q.Get("state")), Key: q.Get("key"),
+		Process: q.Get("process"), State: queries.State(q.Get("state")), Key: q.Get("key"), KeyPrefix: q.Get("keyPrefix"),
 		Since: q.time("since"), Until: q.time("until"), Version: q.number("version"),
 		Fault: q.Get("fault"), WaitsAt: q.Get("waitsAt"), Search: q.Get("search"),
 	}
@@ -90,7 +90,10 @@ func (s *server) resolve(remedy commands.Remedy) handler {
 
 func (s *server) messages(c *call) (api.Page[api.Message], error) {
 	q := c.query
-	return s.queries.Messages(c.ctx(), queries.MessageFilter{Process: q.Get("process"), Instance: q.Get("instance"), State: q.Get("state")}, q.paging())
+	filter := queries.MessageFilter{
+		Process: q.Get("process"), Instance: q.Get("instance"), State: q.Get("state"), Key: q.Get("key"), KeyPrefix: q.Get("keyPrefix"),
+	}
+	return s.queries.Messages(c.ctx(), filter, q.paging())
 }
 
 func (s *server) heldMessage(c *call) (api.Message, error) { return s.queries.Message(c.ctx(), c.id()) }

@@ -109,5 +109,5 @@ func (q query) time(name string) time.Time {
 func (q query) is(name string) bool { return q.Get(name) == "true" }
 
 func (q query) paging() queries.Paging {
-	return queries.Paging{Cursor: q.Get("cursor"), Limit: q.number("limit")}
+	return queries.Paging{Cursor: q.Get("cursor"), Limit: q.number("limit"), WithTotal: q.is("total"), WithBusinessKeys: true}
 }

@@ -24,11 +24,15 @@ func (s *server) routes() []*route {
 		key      = parameter{name: keyHeader, description: "A repeat with this key gets the first answer.", kind: text, header: true}
 		to       = integers(1, 0).parameter("to", "The version to move to; by default the one that starts instances.")
 		dryRun   = boolean.parameter("dryRun", "With true, it only says what it would do.")
+		total    = boolean.parameter("total", "With true, the answer also says how long the whole list is. It counts up to 10,000.")
+		keyValue = text.parameter("key", "Only those with this correlation value.")
+		keyStart = text.parameter("keyPrefix", "Only those with a correlation value that begins with this text.")
 		filters  = []parameter{
 			process,
 			integers(1, 0).parameter("version", "Only those of this version."),
 			text.parameter("state", "Only those that are running, suspended, completed, faulted, exited, terminated or cancelled, or that have an open incident."),
-			text.parameter("key", "Only those with this correlation value."),
+			keyValue,
+			keyStart,
 			text.parameter("search", "Only those with this search value, written as NAME=VALUE, NAME=PREFIX* or without the name."),
 			text.parameter("fault", "Only those that have ended with this fault, by its local name or as {namespace}name."),
 			text.parameter("waitsAt", "Only those that wait in the activity, scope or graph node of this name."),
@@ -70,7 +74,7 @@ func (s *server) routes() []*route {
 		newRoute("POST /v1/deployments", admin, "deploy", "Deploys all processes of the zip in the body, or none.", returnsJSON(s.deploy),
 			text.parameter("dialect", "The dialect of its BPEL processes, or standard for none. By default it is the server's, or is recognised.")).accepting(zipMedia),
 
-		newRoute("GET /v1/instances", read, "listInstances", "Instances, newest first.", returnsJSON(s.instances), slices.Concat(filters, []parameter{cursor, limit})...),
+		newRoute("GET /v1/instances", read, "listInstances", "Instances, newest first.", returnsJSON(s.instances), slices.Concat(filters, []parameter{cursor, limit, total})...),
 		newRoute("GET /v1/events", read, "exportEvents", "The event log of instances, newest instance first, for analysis tools.", custom(s.export, ok("text/csv"), ok(xmlMedia)),
 			slices.Concat(filters, []parameter{text.parameter("format", "csv, which is the default, xes or bpaf.")})...),
 		newRoute("GET /v1/instances/{id}", read, "getInstance", "An instance with its variables, waits, incidents, held messages, and a page of its handler instances.", returnsJSON(s.instance), cursor, limit),
@@ -99,7 +103,7 @@ func (s *server) routes() []*route {
 		newRoute("POST /v1/timers/{id}/fire", admin, "fireTimer", "Fires a timer now.", noContent(s.fireTimer)),
 
 		newRoute("GET /v1/incidents", read, "listIncidents", "Open incidents: failures that wait for an operator.", returnsJSON(s.incidents), process, instance,
-			text.parameter("partner", "Only those of this partner link or binding."), text.parameter("cause", "Only those whose cause contains this text, in any case."), cursor, limit),
+			text.parameter("partner", "Only those of this partner link or binding."), text.parameter("cause", "Only those whose cause contains this text, in any case."), cursor, limit, total),
 		newRoute("POST /v1/incidents/{id}/retry", admin, "retryIncident", "Repeats the call, action or activity that failed, or lets an instance in quarantine run again.", noContent(s.resolve(commands.Retry))),
 		newRoute("POST /v1/incidents/{id}/fault", admin, "faultIncident", "Throws the failure for the process to handle: the fault at which it stopped, or for a call partnerFailure.", noContent(s.resolve(commands.Throw))),
 		newRoute("POST /v1/incidents/{id}/skip", admin, "skipIncident", "Lets the process go on without what failed.", noContent(s.resolve(commands.Skip))),
@@ -107,7 +111,7 @@ func (s *server) routes() []*route {
 		newRoute("GET /v1/webhooks", read, "listWebhooks", "The webhooks, each with the events that wait for it and its last error.", returnsJSON(s.webhooks)),
 
 		newRoute("GET /v1/messages", read, "listMessages", "Held messages and dead letters.", returnsJSON(s.messages), process, instance,
-			text.parameter("state", "Only those that are held, or only those that are dead."), cursor, limit),
+			text.parameter("state", "Only those that are held, or only those that are dead."), keyValue, keyStart, cursor, limit, total),
 		newRoute("GET /v1/messages/{id}", read, "getMessage", "A held message or a dead letter, with its body.", returnsJSON(s.heldMessage)),
 		newRoute("POST /v1/messages/{id}/resend", admin, "resendMessage", "Sends a dead letter again.", returnsJSON(s.resend)),
 		newRoute("DELETE /v1/messages/{id}", admin, "dropMessage", "Drops a held message or a dead letter.", noContent(byOperator(s.operator.Drop))),
@@ -115,7 +119,7 @@ func (s *server) routes() []*route {
 		newRoute("GET /v1/tasks", tasks|read, "listTasks", "Open tasks. Without the role read, only those that are for the caller.", returnsJSON(s.tasks), process, instance,
 			text.parameter("owner", "Only those of this owner."), text.parameter("group", "Only those that are offered to this group."),
 			boolean.parameter("mine", "With true, only those that are for the caller's token."),
-			boolean.parameter("notifications", "With true, notifications in place of tasks."), cursor, limit),
+			boolean.parameter("notifications", "With true, notifications in place of tasks."), cursor, limit, total),
 		newRoute("GET /v1/tasks/{id}", tasks|read, "getTask", "An open task or a notification, with its input and an example of its output.", returnsJSON(s.task)),
 		newRoute("POST /v1/tasks/{id}/claim", tasks, "claimTask", "Makes the user the task's owner.", noContent(s.act(commands.Claim)), user),
 		newRoute("POST /v1/tasks/{id}/start", tasks, "startTask", "Makes the user the task's owner, and notes that the work has begun.", noContent(s.act(commands.Start)), user),

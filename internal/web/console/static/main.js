@@ -1,10 +1,14 @@
 // Signs the user in, and shows the page that the address names.
 
+import { countIncidents, incidentAlert } from "./lib/alert.js";
 import { provider, request, token } from "./lib/api.js";
 import { notify } from "./lib/dialog.js";
 import { h, render } from "./lib/dom.js";
 import { show } from "./lib/live.js";
+import { place } from "./lib/place.js";
+import { restoreScroll } from "./lib/scroll.js";
 import { can, identify, me } from "./lib/session.js";
+import { askOtherTabs, forgetVisit, hasMissedSignOut, joinVisit, listenToOtherTabs, signOutOtherTabs } from "./lib/tabs.js";
 import { button, empty, heading } from "./lib/widgets.js";
 import { instancePage } from "./instance/page.js";
 import { incidentsPage } from "./pages/incidents.js";
@@ -37,6 +41,7 @@ function drawBar(current) {
     h("a.brand", { href: "#/" }, h("img", { src: "console/icon.svg", alt: "" }), "bpelrun"),
     h("nav", { "aria-label": "Sections" }, allowed().map((section) =>
       h("a", { key: section.name, href: `#/${section.name}`, "aria-current": section === current && "page" }, section.title))),
+    can("read") && incidentAlert,
     me?.name && h("div.actions", h("span.muted", `${me.name} (${me.roles.join(", ") || "no role"})`),
       (token.get() || provider.signIn) && button("Sign out", signOut)));
 }
@@ -45,7 +50,7 @@ function pageOf(section, id, query) {
   if (allowed().length === 0) return notice("No access", "You are signed in, but have no role for the console. Ask an administrator for one.");
   if (!section || (id && !section.item)) return notice("No such page", "The console has no page at this address.");
   if (!can(...section.roles)) return notice(section.title, `This page needs a token with the role ${section.roles.join(" or ")}.`);
-  return id ? section.item(id, query) : section.list(query);
+  return id ? section.item(id, query) : section.list();
 }
 
 function route() {
@@ -55,13 +60,11 @@ function route() {
     return show(notice("Signed in", "Close this tab, and go on in the one that you came from."));
   }
   const [, name, rest] = location.hash.split("?")[0].split("/");
-  const query = Object.fromEntries(new URLSearchParams(location.hash.split("?")[1]));
   // Unlike decodeURIComponent, this does not throw on an address that was cut short.
   const id = new URLSearchParams(`id=${rest ?? ""}`).get("id");
   const section = name ? sections.find((s) => s.name === name) : allowed()[0];
   drawBar(section);
-  show(pageOf(section, id, query), refused);
-  scrollTo(0, 0);
+  restoreScroll(show(pageOf(section, id, place()), refused));
   main.focus({ preventScroll: true });
 }
 
@@ -79,11 +82,25 @@ async function signOut() {
   } catch (problem) {
     return notify(`You are still signed in. ${problem.message}`);
   }
-  token.forget();
+  signOutOtherTabs();
+  leave();
+}
+
+/** Leaves nothing of a user who has signed out for the next one to find. */
+function leave() {
+  forgetVisit();
+  for (const box of document.querySelectorAll("dialog")) box.close();
+  history.replaceState(null, "", "#/");
   start();
 }
 
+function signedIn() {
+  joinVisit();
+  route();
+}
+
 async function start() {
+  if (hasMissedSignOut()) return leave();
   try {
     await identify();
   } catch (problem) {
@@ -91,12 +108,16 @@ async function start() {
     const isRefused = problem.status === 403 && provider.signIn;
     if (problem.status !== 401 && !isRefused) return show(notice("No connection", `${problem.message} Reload the page to try again.`));
     token.forget();
-    await show(signInPage(route, isRefused && problem));
-    return main.querySelector("button.provider, input").focus();
+    if (await askOtherTabs(start)) return;
+    await show(signInPage(signedIn, isRefused && problem));
+    return main.querySelector("button.provider, input")?.focus();
   }
   route();
 }
 
 addEventListener("hashchange", route);
+document.addEventListener("visibilitychange", () => hasMissedSignOut() && leave());
+main.addEventListener("refreshed", countIncidents);
+listenToOtherTabs(leave);
 if (JSON.rawJSON) start();
 else show(notice("This browser is too old", "The console needs Chrome 123, Firefox 135, Safari 18.4 or newer."));

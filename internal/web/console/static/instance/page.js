@@ -5,6 +5,7 @@ import { Diagram } from "../lib/diagram.js";
 import { h } from "../lib/dom.js";
 import { exactly } from "../lib/format.js";
 import { wordsOf } from "../lib/language.js";
+import { instanceName } from "../lib/names.js";
 import { can } from "../lib/session.js";
 import { facts, heading, instanceState, keys, processLink, searchValues } from "../lib/widgets.js";
 import { instanceActions } from "./actions.js";
@@ -37,7 +38,7 @@ export function instancePage(id) {
       const context = { instance, process, diagram, timeline, words: wordsOf(process) };
       diagram.mark(replay.states ?? instance.nodes ?? []);
       return [
-        heading([instance.process, " ", h("code.muted", id), " ", instanceState(instance)], can("admin") && instanceActions(instance)),
+        heading([instanceName(instance), " ", instance.businessKey && h("code.muted", id), " ", instanceState(instance)], can("admin") && instanceActions(instance)),
         facts({
           Process: processLink(instance.process, instance.version),
           Started: exactly(instance.started),

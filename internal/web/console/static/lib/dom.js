@@ -68,6 +68,8 @@ function update(node, { props, children }) {
     const value = props[name];
     if (name === "key" || value === old[name]) continue;
     if (name.startsWith("on")) node[name] = value;
+    // The attribute would have no effect once the user has clicked the box.
+    else if (name === "checked") node.checked = Boolean(value);
     else if (name === "style") Object.assign(node.style, value);
     else if (value == null || value === false) node.removeAttribute(name);
     else node.setAttribute(name, value === true ? "" : value);

@@ -6,6 +6,13 @@ export const numeral = (n) => n.toLocaleString("en");
 
 export const count = (n, noun) => `${numeral(n)} ${noun}${n === 1 ? "" : "s"}`;
 
+/** Puts the total of a list in words. The server stops counting at 10,000, or earlier if counting is costly. */
+export function totalText(total, noun) {
+  const amount = count(total.count, noun);
+  if (total.exact) return amount;
+  return total.count === 10_000 ? `more than ${amount}` : `at least ${amount}`;
+}
+
 export const clip = (text, length) => (text.length > length ? `${text.slice(0, length)}…` : text);
 
 function scaled(amount, units) {
@@ -26,9 +33,14 @@ export const instant = (local) => local && (new Date(local).toJSON() ?? local);
 
 export const exactly = (time) => h("time", { datetime: time, title: time }, stamp(time));
 
-/** "5 min ago" or "in 3 d". */
-export function when(time) {
+function relatively(time) {
   const ahead = Date.parse(time) - Date.now();
   const span = duration(Math.max(1, Math.round(Math.abs(ahead) / 1000)) * 1000);
   return h("time", { datetime: time, title: stamp(time) }, ahead > 0 ? `in ${span}` : `${span} ago`);
 }
+
+/** "2025-01-31 14:05:09 (in 3 d)". */
+export const deadline = (time) => [exactly(time), " ", h("span.relative", "(", relatively(time), ")")];
+
+/** "5 min ago". A time that is still to come is shown as a deadline. */
+export const when = (time) => (Date.parse(time) > Date.now() ? deadline(time) : relatively(time));

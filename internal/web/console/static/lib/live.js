@@ -15,6 +15,8 @@ export async function show(page, refused) {
   await refresh();
 }
 
+export const isShown = (page) => shown?.page === page;
+
 /** Loads the page's data now, and again after a pause. */
 export async function refresh() {
   const mine = shown;
@@ -34,6 +36,7 @@ export async function refresh() {
   const pause = Math.min(LONGEST_PAUSE, Math.max(SHORTEST_PAUSE, 4 * (performance.now() - began)));
   mine.timer = setTimeout(() => document.hidden || refresh(), pause);
   redraw();
+  if (!outcome.problem) main.dispatchEvent(new Event("refreshed"));
 }
 
 /** Describes the page again from the data that it has. */

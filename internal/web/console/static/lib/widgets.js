@@ -6,7 +6,12 @@ import { clip } from "./format.js";
 import { pretty } from "./json.js";
 import { can } from "./session.js";
 
-export const heading = (title, ...actions) => h("div.heading", h("h1", title), h("div.actions", actions));
+// A title is cut to two lines by the style sheet. One that may be so long takes the focus, and is then shown whole.
+const clamped = (text) => h("span.clamped", { tabindex: text.length > 60 && 0 }, text);
+
+export function heading(title, ...actions) {
+  return h("div.heading", h("h1", typeof title === "string" ? clamped(title) : title), h("div.actions", actions));
+}
 
 export function panel(title, { tools, ...props }, ...content) {
   return h("section.panel", { "aria-label": title, tabindex: -1, ...props },
@@ -25,7 +30,7 @@ export const labelled = (text, control) => h("label.field", h("span", text), con
 export function table(rows, key, columns) {
   const shown = Object.entries(columns).filter(([, cell]) => cell);
   return h("div.scroll", h("table",
-    h("thead", h("tr", shown.map(([name]) => h("th", { scope: "col" }, name)))),
+    h("thead", h("tr", shown.map(([name]) => h("th", { scope: "col", "data-heading": name }, name)))),
     h("tbody", rows.map((row) => h("tr", { key: key(row) },
       shown.map(([name, cell]) => h("td", { "data-column": name }, cell(row))))))));
 }
@@ -46,8 +51,8 @@ export function searchValues({ search = {} }) {
   return entries.length > 0 && h("ul.search", entries.map(([name, value]) => h("li", h("span.muted", name), " ", clip(value, 120))));
 }
 
-/** The cell of a column of search values, which a table leaves out if none of its rows has any. */
-export const searchColumn = (rows) => rows.some((row) => row.search) && searchValues;
+/** The business key of an instance, or of an incident or task of one. Search values are shown with their names. */
+export const businessKey = (row) => searchValues(row) || (row.businessKey && clip(row.businessKey, 120));
 
 export function fault({ name, where, reason, data }) {
   return h("div.fault", h("code", name), where && [" at ", h("code", where)], reason && h("p", reason),
@@ -55,6 +60,13 @@ export function fault({ name, where, reason, data }) {
 }
 
 export const instanceLink = (id) => (can("read") ? h("a.id", { href: path`#/instances/${id}` }, id) : h("code", id));
+
+/** Says which instance a row is, or belongs to: by its business key, and below that by its id. */
+export function instanceCell(row) {
+  const id = row.instance ?? row.id;
+  const key = businessKey(row);
+  return [key && h("a.business-key", { href: path`#/instances/${id}` }, key), instanceLink(id)];
+}
 
 export function processLink(name, version) {
   if (!can("read", "send")) return name;

@@ -3,25 +3,60 @@
 import { h } from "../lib/dom.js";
 import { when } from "../lib/format.js";
 import { listPage } from "../lib/list.js";
+import { instanceName } from "../lib/names.js";
 import { can } from "../lib/session.js";
-import { instanceLink, processLink, searchValues, table } from "../lib/widgets.js";
+import { instanceCell, processLink } from "../lib/widgets.js";
+import { bulkActions } from "../repair/bulk.js";
 import { circumstances, remedies } from "../repair/remedies.js";
 
-export const incidentsPage = (values) => listPage({
-  title: "Incidents",
+const KIND = {
+  noun: "incident",
+  nameOf: (incident) => `${instanceName(incident)}: ${incident.activity}`,
   address: "v1/incidents",
-  values,
+};
+
+const isAtActivity = ({ quarantine }) => !quarantine;
+
+const actions = bulkActions(KIND, [
+  {
+    name: "Retry",
+    verb: "retry",
+    done: "retried",
+    consequence: "The call, action or activity that failed is repeated, and an instance in quarantine runs again. "
+      + "What fails again becomes an incident again.",
+  },
+  {
+    name: "Fault",
+    verb: "fault",
+    done: "turned into a fault",
+    consequence: "The failure is thrown in the process. Unless a handler catches it, the instance ends as faulted.",
+    allows: isAtActivity,
+  },
+  {
+    name: "Skip",
+    verb: "skip",
+    done: "skipped",
+    consequence: "The process goes on without what failed. If later steps read what it would have set, "
+      + "set those variables first, or the instance may fault.",
+    allows: isAtActivity,
+  },
+]);
+
+export const incidentsPage = () => listPage({
+  ...KIND,
+  title: "Incidents",
   filters: [
     { name: "instance", label: "Instance" },
-    { name: "partner", label: "Partner", placeholder: "partner link or binding", trim: true },
-    { name: "cause", label: "Cause contains", trim: true },
+    { name: "partner", label: "Partner", placeholder: "partner link or binding" },
+    { name: "cause", label: "Cause contains" },
   ],
+  actions: can("admin") && actions,
   nothing: "No open incident matches.",
-  rows: (items) => table(items, (i) => i.id, {
-    Instance: (i) => [instanceLink(i.instance), h("div", i.process && processLink(i.process)), searchValues(i)],
+  columns: {
+    Instance: (i) => [instanceCell(i), h("div", i.process && processLink(i.process))],
     Activity: (i) => [i.activity, h("div.muted", i.at)],
     Cause: (i) => [i.cause, h("div.muted", circumstances(i))],
     Since: (i) => when(i.since),
     Actions: can("admin") && remedies,
-  }),
+  },
 });

@@ -3,10 +3,11 @@
 import { call, get, path } from "../lib/api.js";
 import { action, confirmed, dialog } from "../lib/dialog.js";
 import { h } from "../lib/dom.js";
-import { when } from "../lib/format.js";
-import { listPage } from "../lib/list.js";
+import { clip, when } from "../lib/format.js";
+import { listPage, MATCH, matching } from "../lib/list.js";
 import { can } from "../lib/session.js";
-import { badge, instanceLink, keys, processLink, table, verbatim } from "../lib/widgets.js";
+import { badge, instanceLink, keys, processLink, verbatim } from "../lib/widgets.js";
+import { bulkActions } from "../repair/bulk.js";
 
 export function receiptText({ status, deadLetter }) {
   if (deadLetter) return "No instance will take the message, so it is a dead letter.";
@@ -26,21 +27,43 @@ export function messageActions({ id, operation, deadLetter }) {
 
 export const expiry = ({ expires, deadLetter }) => expires && [deadLetter ? "deleted " : "a dead letter ", when(expires)];
 
-export const messagesPage = (values) => listPage({
-  title: "Held messages and dead letters",
+const KIND = {
+  noun: "message",
+  nameOf: (m) => `${m.process} ${m.operation} ${clip(m.keys?.join(" ") || m.id, 120)}`,
   address: "v1/messages",
-  values,
+};
+
+const actions = bulkActions(KIND, [
+  {
+    name: "Send again",
+    verb: "resend",
+    done: "sent again",
+    consequence: "Dead letters are sent again, the oldest first. Each goes to the instance that has its key now, or is held for one.",
+    allows: ({ deadLetter }) => deadLetter === true,
+    offer: (amount) => `Send ${amount} again`,
+    failure: (receipt) => receipt.deadLetter && receiptText(receipt),
+  },
+  { name: "Drop", verb: "drop", method: "DELETE", done: "dropped", consequence: "A dropped message is deleted, and no instance will get it." },
+]);
+
+export const messagesPage = () => listPage({
+  ...KIND,
+  title: "Held messages and dead letters",
   filters: [
+    { name: "key", label: "Correlation value" },
+    MATCH,
     { name: "state", label: "State", options: { held: "held", dead: "dead letter" } },
     { name: "instance", label: "Instance" },
   ],
+  query: matching,
+  actions: can("admin") && actions,
   nothing: "No message matches.",
-  rows: (items) => table(items, (m) => m.id, {
+  columns: {
     Message: (m) => [m.operation, h("div", processLink(m.process))],
     State: (m) => (m.deadLetter ? badge("dead", "dead letter") : badge("held")),
     Keys: (m) => keys(m.keys),
     Reason: (m) => [m.reason, m.instance && h("div", instanceLink(m.instance))],
     Since: (m) => [when(m.since), h("div.muted", expiry(m))],
     Actions: messageActions,
-  }),
+  },
 });

@@ -13,7 +13,7 @@ export function signInPage(signedIn, refusal) {
   const form = actionForm({
     verb: "Sign in",
     content: [
-      h("p.muted", `${provider.signIn ? "Or use" : "This server needs"} a token. It is kept until you close this tab.`),
+      h("p.muted", `${provider.signIn ? "Or use" : "This server needs"} a token. It is kept until you sign out, or close the last tab of the console.`),
       labelled("Token", h("input", { name: "token", type: "password", required: true, autocomplete: "off" })),
     ],
     async submit(fields) {

@@ -5,7 +5,7 @@ import { jsonContent, transitionField, variablesForm } from "../forms/variables.
 import { call, get, path } from "../lib/api.js";
 import { action, actionForm, dialog, notify } from "../lib/dialog.js";
 import { h } from "../lib/dom.js";
-import { when } from "../lib/format.js";
+import { deadline, when } from "../lib/format.js";
 import { isScalar, scalarText } from "../lib/json.js";
 import { isGraph } from "../lib/language.js";
 import { can, me } from "../lib/session.js";
@@ -94,6 +94,7 @@ export function taskPage(id) {
     view: (task) => [
       heading(task.title || task.name, can("tasks") && actions(task)),
       facts({
+        Key: task.businessKey,
         Process: processLink(task.process),
         Instance: instanceLink(task.instance),
         Owner: task.notification ? undefined : task.owner || (task.unassigned ? "nobody, until an administrator reassigns it" : "nobody"),
@@ -104,7 +105,7 @@ export function taskPage(id) {
         Priority: String(task.priority),
         Created: when(task.created),
         Started: task.started && when(task.started),
-        Due: task.due && when(task.due),
+        Due: task.due && deadline(task.due),
       }),
       h("div.columns",
         panel("Input", {}, h("div.padded", readable(isGraph(task) ? task.input.variables : task.input))),

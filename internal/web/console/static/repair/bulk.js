@@ -1,43 +1,86 @@
-// The actions on all instances that match a list's filters.
+// The actions on the selected rows of a list. Each says first what it will do to which rows, and then what came of it.
 
-import { action, oncePerClick } from "../lib/dialog.js";
-import { h } from "../lib/dom.js";
-import { count } from "../lib/format.js";
-import { button } from "../lib/widgets.js";
+import { dialog, explain, oncePerClick } from "../lib/dialog.js";
+import { element, h } from "../lib/dom.js";
+import { count, numeral } from "../lib/format.js";
+import { button, labelled } from "../lib/widgets.js";
 import { Batch, scopeOf } from "./batch.js";
-import { CANCELLING, TERMINATING } from "./ending.js";
-import { moveInstances } from "./move.js";
+import { nameList } from "./outcomes.js";
 import { previewDialog } from "./preview.js";
+import { RowBatch } from "./rows.js";
 
-const ACTIONS = [
-  { name: "Suspend", done: "suspended", consequence: "A suspended instance takes no step until it is resumed. Its messages and answers wait." },
-  { name: "Resume", done: "resumed", consequence: "A resumed instance takes the messages and answers that have waited, and its overdue timers fire." },
-  { name: "Cancel", done: "cancelled", consequence: CANCELLING },
-  { name: "Terminate", done: "terminated", consequence: TERMINATING },
-  { name: "Delete", done: "deleted", consequence: "Only instances that have ended are deleted. Their variables and history cannot be brought back." },
-];
+function batchOf(kind, action, rows, scope, parameters) {
+  const shared = { verb: action.verb, done: action.done, noun: kind.noun, nameOf: kind.nameOf, rows };
+  if (kind.hasBulkRoute) return new Batch({ ...shared, query: scope.query });
+  return new RowBatch({ ...shared, action, address: kind.address, query: parameters });
+}
 
-function applyToAll({ name, done, consequence }, selection) {
-  const batch = new Batch({ verb: name.toLowerCase(), query: selection.query, done });
+function ask(kind, action, selection, scope) {
+  const { rows } = selection;
+  const { name, done, consequence, field } = action;
+  const input = field ? element(h("input", { name: field.name })) : null;
+
+  async function preview(job) {
+    const typed = input?.value.trim();
+    if (field && !typed) return { content: h("p", `Fill in "${field.label}", and press Preview.`) };
+    const batch = batchOf(kind, action, rows, scope, field ? { [field.name]: typed } : {});
+    const outcomes = await batch.check(rows.map(({ id }) => id), job);
+    const ready = outcomes.filter(({ status }) => status === "ready");
+    const leftOut = outcomes.filter(({ status }) => status !== "ready");
+    if (ready.length === 0) return { content: h("p", `No selected ${kind.noun} can be ${done}.`) };
+
+    function run(job) {
+      selection.clear();
+      return batch.run(ready.map(({ id }) => id), job, leftOut);
+    }
+
+    const amount = count(ready.length, kind.noun);
+    const result = field ? `${done} ${field.preposition} ${typed}` : done;
+    return {
+      content: [
+        h("p", h("strong", `${amount} will be ${result}.`)),
+        nameList(ready),
+        leftOut.length > 0 && [h("p", `It does not apply to ${numeral(leftOut.length)} of those selected:`), nameList(leftOut)],
+      ],
+      offer: { verb: action.offer?.(amount) ?? `${name} ${amount}`, run },
+    };
+  }
+
   previewDialog({
-    title: `${name} the matching instances`,
-    intro: [scopeOf(selection), h("p", consequence)],
-    again: "Count again",
-    async preview(job) {
-      const ids = await batch.list(job);
-      if (ids.length === 0) return { content: batch.nothingToDo };
-      const instances = count(ids.length, "instance");
-      return {
-        content: h("p", h("strong", `${instances} will be ${done}.`)),
-        offer: { verb: `${name} ${instances}`, run: (job) => batch.run(ids, job) },
-      };
-    },
+    title: `${name}: ${count(rows.length, `selected ${kind.noun}`)}`,
+    intro: [scopeOf({ ...scope, rows }), h("p", consequence)],
+    fields: field && labelled(field.label, input),
+    again: field ? "Preview" : "Count again",
+    preview,
   });
 }
 
-/** `selection()` gives the list's filters as they are at the click. */
-export const bulkActions = (selection) => [
-  h("span.muted", "All that match:"),
-  action("Move…", () => moveInstances(selection())),
-  ACTIONS.map((bulkAction) => button(`${bulkAction.name}…`, oncePerClick(() => applyToAll(bulkAction, selection())))),
-];
+/** A button for the selected rows. It is there even if none is selected, so that the rows below it do not move. */
+export function bulkButton(text, selection, open) {
+  const props = {
+    "aria-label": `${text} selected…`,
+    "aria-disabled": selection.isEmpty && "true",
+    title: selection.isEmpty && "Select some rows first.",
+  };
+  async function onclick() {
+    try {
+      if (!selection.isEmpty) await open();
+    } catch (problem) {
+      dialog({ title: `${text} failed`, content: explain(problem) });
+    }
+  }
+  return button(`${text}…`, oncePerClick(onclick), props);
+}
+
+/**
+ * Returns the `actions` of a list. The kind is {noun, nameOf, address, hasBulkRoute?}. An action is {name, verb, done,
+ * consequence}, and may also have:
+ * - `allows(row)`, which tells whether it applies to a row;
+ * - `field`, which is {name, label, preposition} for a parameter that the user fills in;
+ * - `offer(amount)`, the words on the button that carries it out;
+ * - `method`, if that is DELETE;
+ * - `failure(answer)`, which gives a reason if the server's answer is no success after all.
+ */
+export function bulkActions(kind, actions) {
+  return (selection, scope) => actions.map((action) => bulkButton(action.name, selection, () => ask(kind, action, selection, scope)));
+}

@@ -8,7 +8,7 @@ import { count } from "../lib/format.js";
 import { currentOf, versionsOf } from "../lib/versions.js";
 import { facts, labelled } from "../lib/widgets.js";
 import { Batch, scopeOf } from "./batch.js";
-import { hindrances, summary, unusedAnswer } from "./outcomes.js";
+import { hindrances, nameList, summary, unusedAnswer } from "./outcomes.js";
 import { PlanForm } from "./plan.js";
 import { previewDialog } from "./preview.js";
 
@@ -54,22 +54,22 @@ export function moveInstance({ id, process, version }) {
   return moveDialog({ title: `Move instance ${id}`, intro: facts({ Process: process, Version: String(version) }), process, from: version, preview });
 }
 
-/** The selection is {query, labels}, as a list gives it. */
+/** The selection is {query, labels, rows?}, as a list gives it. */
 export function moveInstances(selection) {
   const { query } = selection;
-  const title = "Move the matching instances";
-  if (!query.process) return dialog({ title, content: h("p", "First choose a process in the filters, because each has its own versions.") });
+  const title = `Move the ${selection.rows ? "selected" : "matching"} instances`;
+  if (!query.process) return dialog({ title, content: h("p", "Select instances of only one process, because each has its own versions.") });
 
   async function preview({ to, plan, ask }, job) {
     const done = `moved to version ${to}`;
-    const batch = new Batch({ verb: "move", query: { ...query, to }, plan, done });
+    const batch = new Batch({ verb: "move", query: { ...query, to }, plan, done, rows: selection.rows });
     const outcomes = await batch.check(await batch.list(job), job);
     ask(outcomes.flatMap(({ move }) => move?.questions ?? []));
     if (outcomes.length === 0) return { content: batch.nothingToDo };
     const ready = outcomes.filter(({ status }) => status === "ready").map(({ instance }) => instance);
     const leftOut = outcomes.filter(({ status }) => status !== "ready");
     return {
-      content: summary(outcomes, done),
+      content: [summary(outcomes, done), ready.length > 0 && nameList(outcomes.filter(({ status }) => status === "ready"))],
       offer: ready.length > 0 && { verb: `Move ${count(ready.length, "instance")}`, run: (job) => batch.run(ready, job, leftOut) },
     };
   }

@@ -3,17 +3,26 @@
 import { path } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { count, numeral } from "../lib/format.js";
+import { can } from "../lib/session.js";
 
 const SHOWN = 10;
+const NAMED = 1000;
 
 const largestFirst = (groups) => [...groups.values()].sort((a, b) => b.length - a.length);
 
 const withStatus = (outcomes, wanted) => outcomes.filter(({ status }) => status === wanted);
 
 // It opens in a tab of its own, since leaving the page would close the dialog with its plan.
-const example = ([{ instance }]) => h("a.id", { href: path`#/instances/${instance}`, target: "_blank", rel: "opener" }, instance);
+function link({ instance, name = instance }) {
+  return instance && can("read") ? h("a", { href: path`#/instances/${instance}`, target: "_blank", rel: "opener" }, name) : name;
+}
 
-const examples = (group) => [group.length > 1 ? ", such as " : ": ", example(group)];
+const examples = (group) => [group.length > 1 ? ", such as " : ": ", link(group[0])];
+
+/** Names the rows of some outcomes, in a box that scrolls. */
+export const nameList = (outcomes) => h("ul.names", { tabindex: 0 },
+  outcomes.slice(0, NAMED).map((outcome) => h("li", link(outcome))),
+  outcomes.length > NAMED && h("li.muted", `And ${numeral(outcomes.length - NAMED)} more.`));
 
 function firstOf(groups, describe) {
   return [groups.slice(0, SHOWN).map(describe), groups.length > SHOWN && h("p.muted", `And ${count(groups.length - SHOWN, "smaller group")}.`)];
@@ -33,12 +42,12 @@ function blockedGroups(outcomes) {
     hindrances(group[0].move)));
 }
 
-function failedGroups(outcomes) {
-  // A reason may name its instance, which must not put each into a group of its own.
-  const cause = ({ instance, reason }) => reason.replaceAll(instance, "");
-  return firstOf(largestFirst(Map.groupBy(withStatus(outcomes, "failed"), cause)), (group) => h("div.problem",
-    h("p", `It failed for ${count(group.length, "instance")}`, examples(group)),
-    h("p", group[0].reason)));
+function failedGroups(outcomes, noun) {
+  // A reason may name its row, which must not put each into a group of its own.
+  const cause = ({ id, instance, reason }) => reason.replaceAll(id, "…").replaceAll(instance ?? id, "…");
+  return largestFirst(Map.groupBy(withStatus(outcomes, "failed"), cause)).map((group) => h("div.problem",
+    h("p", `It failed for ${count(group.length, noun)}: ${group.length > 1 ? cause(group[0]) : group[0].reason}`),
+    nameList(group)));
 }
 
 function warnings(outcomes) {
@@ -54,18 +63,18 @@ function unusedAnswers(outcomes) {
 }
 
 /** `done` is what becomes of each instance, such as "suspended". */
-export function summary(outcomes, done) {
+export function summary(outcomes, done, noun = "instance") {
   const line = (selector, status, text) => {
     const { length } = withStatus(outcomes, status);
-    return length > 0 && h(selector, `${count(length, "instance")} ${text}.`);
+    return length > 0 && h(selector, `${count(length, noun)} ${text}.`);
   };
   return [
     line("p.success", "done", done),
     line("p.success", "ready", `can be ${done}`),
-    line("p", "unchanged", "needed no change, or no longer matched"),
+    line("p", "unchanged", "did not need it, did not allow it, or no longer matched"),
     warnings(outcomes),
     blockedGroups(outcomes),
-    failedGroups(outcomes),
+    failedGroups(outcomes, noun),
     unusedAnswers(outcomes),
   ];
 }

@@ -1,0 +1,45 @@
+// One action on some incidents, messages or tasks. The API has a request for each, and none for many.
+
+import { call } from "../lib/api.js";
+import { Batch } from "./batch.js";
+
+/** Whether the user may apply an action to a row. */
+const allows = (row, action) => action.allows?.(row) ?? true;
+
+function send(row, action, address, query) {
+  const { method = "POST", verb } = action;
+  const item = `${address}/${encodeURIComponent(row.id)}`;
+  return call(method, method === "DELETE" ? item : `${item}/${verb}`, { query });
+}
+
+export class RowBatch extends Batch {
+  // One request at a time keeps messages in their order.
+  partSize = 1;
+  #action;
+  #address;
+  #query;
+
+  /** `address` is that of the list, and `query` has the action's own parameters. */
+  constructor({ action, address, query, ...batch }) {
+    super(batch);
+    this.#action = action;
+    this.#address = address;
+    this.#query = query;
+  }
+
+  check(ids) {
+    return ids.map((id) => this.outcome(id, { status: allows(this.row(id), this.#action) ? "ready" : "unchanged" }));
+  }
+
+  async post([id]) {
+    try {
+      const answer = await send(this.row(id), this.#action, this.#address, this.#query);
+      const reason = this.#action.failure?.(answer);
+      return [this.outcome(id, { status: reason ? "failed" : "done", reason })];
+    } catch (problem) {
+      const wouldFailForAll = problem.status === 0 || problem.status === 401;
+      if (wouldFailForAll) throw problem;
+      return [this.outcome(id, { status: "failed", reason: problem.message })];
+    }
+  }
+}
