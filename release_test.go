@@ -11,6 +11,7 @@ import (
 
 	"github.com/bpelrun/bpelrun"
 	"github.com/bpelrun/bpelrun/internal/engine"
+	"github.com/bpelrun/bpelrun/internal/engine/queries"
 	"github.com/bpelrun/bpelrun/internal/engine/retention"
 	"github.com/bpelrun/bpelrun/store"
 )
@@ -72,14 +73,16 @@ func TestTheDatabaseOfAReleaseWakesAnInstance(t *testing.T) {
 // resumed is an engine on the store of a release. Its virtual clock starts when the store was written.
 type resumed struct {
 	live
+	inner   *engine.Engine
 	clock   *engine.Stepper
 	written time.Time
 }
 
 func resume(t *testing.T, s store.Store, written time.Time, options bpelrun.Options) resumed {
 	clock := engine.NewStepper(written)
+	var inner *engine.Engine
 	ctx := engine.WithHarness(t.Context(), engine.Harness{
-		Opened: func(*engine.Engine) {},
+		Opened: func(e *engine.Engine) { inner = e },
 		Configure: func(c *engine.Config) {
 			c.Stepper = clock
 			// Nothing expires, which spares the test a sweep for each minute of its weeks.
@@ -89,7 +92,7 @@ func resume(t *testing.T, s store.Store, written time.Time, options bpelrun.Opti
 	e, err := bpelrun.OpenStore(ctx, s, options)
 	must(t, err)
 	t.Cleanup(func() { must(t, e.Close()) })
-	return resumed{live: live{Engine: e, t: t}, clock: clock, written: written}
+	return resumed{live: live{Engine: e, t: t}, inner: inner, clock: clock, written: written}
 }
 
 func resumeToTheEnd(t *testing.T, s store.Store, written time.Time) {
@@ -105,6 +108,7 @@ func resumeToTheEnd(t *testing.T, s store.Store, written time.Time) {
 	e := resume(t, s, written, options)
 	equal(t, "running instances", e.count(bpelrun.Running), 9)
 
+	e.showBusinessKeys()
 	e.repeatKeyedMessages()
 	e.finishReviews()
 	e.finishBothVersions()
@@ -149,6 +153,18 @@ func (e resumed) repeatKeyedMessages() {
 
 	equal(e.t, "the stored reply", e.reviewResult("ended", "result"),
 		`{"documentId":"ended","accepted":false,"review":[{"reviewer":"legal","accept":false}]}`)
+}
+
+// showBusinessKeys checks that they come from what the release has stored.
+func (e resumed) showBusinessKeys() {
+	page, err := queries.Of(e.inner).Instances(e.t.Context(), queries.InstanceFilter{}, queries.Paging{WithBusinessKeys: true})
+	must(e.t, err)
+	for _, in := range page.Items {
+		if hasCorrelation := in.Process != "ExpenseClaim"; hasCorrelation != (in.BusinessKey != "") {
+			e.t.Errorf("an instance of %s has the business key %q", in.Process, in.BusinessKey)
+		}
+		e.t.Log(in.Process, in.BusinessKey)
+	}
 }
 
 func (e resumed) finishReviews() {

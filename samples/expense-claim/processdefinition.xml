@@ -1,6 +1,6 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <!-- A claim is approved and its receipts are checked at the same time. A silent manager's task goes to a director. -->
-<process-definition name="ExpenseClaim" xmlns="urn:jbpm.org:jpdl-3.2">
+<process-definition name="ExpenseClaim" xmlns="urn:jbpm.org:jpdl-3.2" xmlns:run="urn:bpelrun">
 
   <swimlane name="employee">
     <assignment actor-id="#{claimant}"/>
@@ -65,5 +65,8 @@
 
   <end-state name="paid"/>
   <end-state name="rejected"/>
+
+  <!-- Lists call a claim by this value. -->
+  <run:search name="claimant">#{claimant}</run:search>
 
 </process-definition>

@@ -22,7 +22,7 @@ var (
 func TestPlaceAndSelection(t *testing.T) {
 	onBothStores(t, func(b *browser) {
 		options := bpelrun.Options{StopOnFault: true, Tokens: []bpelrun.Token{operatorToken, clerkToken}}
-		e := b.serve(options, samples+"review-tasks", "testdata/people")
+		e := b.serve(options, "testdata/people")
 		b.deploy(e, `<assign name="Count"><copy><from>$in/t:n</from><to variable="count"/></copy></assign>`)
 		b.beginMany(e, "a", 53)
 		b.begin(e, "b")
@@ -62,7 +62,7 @@ func (b *browser) placeOutlastsBackAndReload() {
 	b.hasRows(3)
 	b.until("!history.back()")
 	b.hasRows(50)
-	b.until("!scrollTo(0, 700) && !document.querySelectorAll('.business-key')[20].click()")
+	b.until("(scrollTo(0, 700), true) && !document.querySelectorAll('.business-key')[20].click()")
 	b.sees("h1", "P a")
 	b.until("scrollY === 0 && !history.back()")
 	b.until("scrollY === 700 && find.control('Correlation value').value === 'a'")
@@ -112,8 +112,12 @@ func (b *browser) selectionTakesNoNewRow(e *bpelrun.Engine) {
 
 func (b *browser) tasksInBulk(e *bpelrun.Engine) {
 	for _, applicant := range []string{"bob", "eve"} {
-		b.send(e, "apply", bpelrun.Value(map[string]any{"applicant": applicant, "days": 3}))
+		b.send(e, "apply", bpelrun.JSON(fmt.Sprintf(`{"applicant": %q, "days": 3}`, applicant)))
 	}
+	// Both processes are named Review, so the second comes only once the first is retired.
+	b.must(e.Retire(b.t.Context(), "Review"))
+	_, err := e.DeployPath(b.t.Context(), samples+"review-tasks")
+	b.must(err)
 	b.send(e, "review", bpelrun.Value(review{"D-1", strings.Repeat("A very long title. ", 100), []string{"legal"}}))
 	b.click("Tasks")
 	b.sees(".total", "3 tasks")

@@ -95,6 +95,7 @@ export class Selection {
       redraw();
     };
     return h("div.actions",
+      h("span.muted", "Select:"),
       h("label.choice", this.#checkbox(shown), h("span", "All on this page")),
       action("All that match", () => this.#chooseAll(allPages())),
       button("None", clear),
