@@ -173,6 +173,8 @@ func (b *browser) messagesInBulk(e *bpelrun.Engine) {
 	b.picture("place-drop")
 	b.click("Drop 2 messages")
 	b.sees("dialog .success", "2 messages dropped")
+	b.click("Count again")
+	b.sees("dialog", "No selected message can be dropped")
 	b.click("Close", "Messages")
 	b.hasRows(1)
 	b.sees("table", "y1")

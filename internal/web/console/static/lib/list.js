@@ -40,10 +40,11 @@ function control({ name, options, type, placeholder, initial }, value = "") {
 /**
  * `filters` is [{name, label, options?, type?, placeholder?, initial?}], and `query` turns their values into the API's
  * parameters. `columns` are those of the table. `noun` says what a row is, and `nameOf(row)` says which one.
+ * `nounFor(values)` gives the noun where that depends on the filters.
  * `actions(selection, scope)` gives the buttons for the selected rows. The scope has the API's parameters, as `query`, and
  * the filters that are set, as `labels`. A list without actions has no selection.
  */
-export function listPage({ title, address, filters, columns, noun, nameOf, nothing, actions, query = (same) => same }) {
+export function listPage({ title, address, filters, columns, noun, nounFor, nameOf, nothing, actions, query = (same) => same }) {
   const pager = new Pager(50, "page");
   const selection = new Selection(nameOf);
   const allFilters = [PROCESS, ...filters];
@@ -92,7 +93,7 @@ export function listPage({ title, address, filters, columns, noun, nameOf, nothi
     if (!areSame(values, shownValues)) selection.clear();
     shownValues = values;
     selection.update(items);
-    const tools = [h("span.total", totalText(total, noun)), pager.buttons(next)];
+    const tools = [h("span.total", totalText(total, nounFor?.(values) ?? noun)), pager.buttons(next)];
     return panel("Results", { class: "list", tools },
       actions && h("div.bulk",
         selection.controls(items, () => allPages(values)),

@@ -56,6 +56,7 @@ export const tasksPage = () => listPage({
     ...(me.name && can("read") ? [{ name: "mine", label: "For", options: { true: "me" } }] : []),
   ],
   actions: can("tasks") && actions(),
+  nounFor: ({ notifications }) => (notifications ? "notification" : "task"),
   nothing: "No open task matches.",
   columns: {
     Task: (t) => h("a.clamped", { href: path`#/tasks/${t.id}` }, t.title || t.name),

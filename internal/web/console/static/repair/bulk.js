@@ -9,21 +9,23 @@ import { nameList } from "./outcomes.js";
 import { previewDialog } from "./preview.js";
 import { RowBatch } from "./rows.js";
 
-function batchOf(kind, action, rows, scope, parameters) {
+function batchOf(kind, action, { rows, scope, parameters, finished }) {
   const shared = { verb: action.verb, done: action.done, noun: kind.noun, nameOf: kind.nameOf, rows };
   if (kind.hasBulkRoute) return new Batch({ ...shared, query: scope.query });
-  return new RowBatch({ ...shared, action, address: kind.address, query: parameters });
+  return new RowBatch({ ...shared, action, address: kind.address, query: parameters, finished });
 }
 
 function ask(kind, action, selection, scope) {
   const { rows } = selection;
+  const finished = new Set();
   const { name, done, consequence, field } = action;
   const input = field ? element(h("input", { name: field.name })) : null;
 
   async function preview(job) {
     const typed = input?.value.trim();
     if (field && !typed) return { content: h("p", `Fill in "${field.label}", and press Preview.`) };
-    const batch = batchOf(kind, action, rows, scope, field ? { [field.name]: typed } : {});
+    const parameters = field ? { [field.name]: typed } : {};
+    const batch = batchOf(kind, action, { rows, scope, parameters, finished });
     const outcomes = await batch.check(rows.map(({ id }) => id), job);
     const ready = outcomes.filter(({ status }) => status === "ready");
     const leftOut = outcomes.filter(({ status }) => status !== "ready");

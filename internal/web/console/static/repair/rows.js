@@ -18,22 +18,29 @@ export class RowBatch extends Batch {
   #action;
   #address;
   #query;
+  #finished;
 
-  /** `address` is that of the list, and `query` has the action's own parameters. */
-  constructor({ action, address, query, ...batch }) {
+  /**
+   * `address` is that of the list, and `query` has the action's own parameters. `finished` is a set that collects the ids
+   * of the rows that are done, so that a second attempt leaves them out.
+   */
+  constructor({ action, address, query, finished, ...batch }) {
     super(batch);
     this.#action = action;
     this.#address = address;
     this.#query = query;
+    this.#finished = finished;
   }
 
   check(ids) {
-    return ids.map((id) => this.outcome(id, { status: allows(this.row(id), this.#action) ? "ready" : "unchanged" }));
+    const isReady = (id) => !this.#finished.has(id) && allows(this.row(id), this.#action);
+    return ids.map((id) => this.outcome(id, { status: isReady(id) ? "ready" : "unchanged" }));
   }
 
   async post([id]) {
     try {
       const answer = await send(this.row(id), this.#action, this.#address, this.#query);
+      this.#finished.add(id);
       const reason = this.#action.failure?.(answer);
       return [this.outcome(id, { status: reason ? "failed" : "done", reason })];
     } catch (problem) {
