@@ -163,7 +163,6 @@ func (e resumed) showBusinessKeys() {
 		if hasCorrelation := in.Process != "ExpenseClaim"; hasCorrelation != (in.BusinessKey != "") {
 			e.t.Errorf("an instance of %s has the business key %q", in.Process, in.BusinessKey)
 		}
-		e.t.Log(in.Process, in.BusinessKey)
 	}
 }
 
