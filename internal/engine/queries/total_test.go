@@ -36,12 +36,12 @@ func TestATotalCostsNoMoreInALargerStore(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			source := &numberedRecords{length: c.length}
-			matches := func(record store.Record) (bool, error) { return int(record.Revision)%c.every == 0, nil }
-			read := func(record store.Record) (string, bool, error) {
-				keep, err := matches(record)
-				return record.Key, keep, err
+			isListed := func(record store.Record) bool { return int(record.Revision)%c.every == 0 }
+			list := listing[string]{
+				read:    func(record store.Record) (string, bool, error) { return record.Key, isListed(record), nil },
+				matches: func(record store.Record) (bool, error) { return isListed(record), nil },
 			}
-			page, err := listing[string]{read: read, matches: matches}.page(t.Context(), source, Paging{Limit: 10, WithTotal: c.want != nil})
+			page, err := list.page(t.Context(), source, Paging{Limit: 10, WithTotal: c.want != nil})
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -56,7 +56,7 @@ function pageOf(section, id, query) {
 function route() {
   if (!me) return;
   if (location.hash === "#/signed-in") {
-    close();
+    window.close();
     return show(notice("Signed in", "Close this tab, and go on in the one that you came from."));
   }
   const [, name, rest] = location.hash.split("?")[0].split("/");
