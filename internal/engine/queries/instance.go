@@ -46,6 +46,13 @@ func (r Reader) view(ctx context.Context, id string, from kernel.Strand, size in
 			r.linkSubflows(ctx, &view, in)
 		}
 		view.Parent = idOrEmpty(in.Parent)
+		view.BusinessKey, err = r.businessKeys().of(ctx, in.Deployed, in.ID, view.Search)
+		if err != nil {
+			return err
+		}
+		for i := range view.Incidents {
+			view.Incidents[i].BusinessKey = view.BusinessKey
+		}
 		view.Keys, err = r.keysOf(ctx, in.ID)
 		return err
 	})

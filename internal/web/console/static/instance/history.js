@@ -19,7 +19,7 @@ function eventDetail(event) {
 }
 
 export class History {
-  #pager = new Pager(25);
+  #pager = new Pager(25, "events");
 
   constructor(instanceAddress) {
     this.address = `${instanceAddress}/history`;

@@ -6,6 +6,7 @@ import { h } from "../lib/dom.js";
 import { eventLogButton } from "../lib/download.js";
 import { exactly } from "../lib/format.js";
 import { wordsOf } from "../lib/language.js";
+import { instanceName } from "../lib/names.js";
 import { can } from "../lib/session.js";
 import { facts, heading, instanceLink, instanceState, keys, processLink, searchValues } from "../lib/widgets.js";
 import { instanceActions } from "./actions.js";
@@ -41,7 +42,7 @@ export function instancePage(id) {
       const context = { instance, process, diagram, timeline, words: wordsOf(process) };
       diagram.mark(replay.states ?? instance.nodes ?? []);
       return [
-        heading([instance.process, " ", h("code.muted", id), " ", instanceState(instance)],
+        heading([instanceName(instance), " ", instance.businessKey && h("code.muted", id), " ", instanceState(instance)],
           eventLogButton(() => ({ query: { instance: id }, labels: { Instance: id } })),
           can("admin") && instanceActions(instance)),
         facts({
