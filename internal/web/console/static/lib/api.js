@@ -32,8 +32,9 @@ export function withQuery(address, query = {}) {
   return text ? `${address}?${text}` : address;
 }
 
-/** Returns the Response, or throws a Problem. */
-export async function request(method, address, { query, body, type, signal, headers = {} } = {}) {
+/** Returns the Response, or throws a Problem. An action names the `revision` that the user saw of what it changes. */
+export async function request(method, address, { query, body, type, signal, revision, headers = {} } = {}) {
+  if (revision) headers["If-Match"] = `"${revision}"`;
   if (type) headers["Content-Type"] = type;
   // The session's cookie counts only with this header, which a page of another origin cannot send.
   headers["Bpelrun-Console"] = provider.user && address !== "v1/me" ? `user=${encodeURIComponent(provider.user)}` : "1";

@@ -10,5 +10,8 @@ export async function identify() {
   provider.user = me.name;
 }
 
-/** Whether the user has one of the roles. The server enforces them; the console only hides what it would refuse. */
+/** Whether the user has one of the roles. It decides which pages and data the console asks for. */
 export const can = (...roles) => [...roles, "admin"].some((role) => me?.roles.includes(role));
+
+/** Whether the server offers the user an action on something that it has described, such as a task or `me`. */
+export const may = (resource, action) => Boolean(resource.actions?.includes(action));

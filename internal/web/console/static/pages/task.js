@@ -2,14 +2,15 @@
 
 import { editor } from "../forms/editor.js";
 import { jsonContent, transitionField, variablesForm } from "../forms/variables.js";
-import { call, get, path } from "../lib/api.js";
-import { action, actionForm, dialog, notify } from "../lib/dialog.js";
+import { get, path } from "../lib/api.js";
+import { actionForm, notify } from "../lib/dialog.js";
 import { h } from "../lib/dom.js";
 import { when } from "../lib/format.js";
 import { isScalar, scalarText } from "../lib/json.js";
 import { isGraph } from "../lib/language.js";
-import { can, me } from "../lib/session.js";
-import { button, facts, heading, instanceLink, labelled, panel, processLink } from "../lib/widgets.js";
+import { may } from "../lib/session.js";
+import { facts, heading, instanceLink, panel, processLink } from "../lib/widgets.js";
+import { actOnTask, taskActions } from "./task_actions.js";
 
 function readable(value) {
   if (isScalar(value)) return value === null ? h("span.muted", "none") : scalarText(value);
@@ -31,68 +32,34 @@ function graphOutput({ input, outputSchema, outputExample }) {
 
 const names = ({ users = [], groups = [] } = {}) => [...users, ...groups].join(", ") || undefined;
 
-const includesMe = ({ users = [], groups = [] } = {}) => users.includes(me.name) || groups.some((group) => me.groups?.includes(group));
-
-/** Whether the user may work on a task. In a graph, a group may also be the name of a user. */
-function isForMe(task) {
-  if (!me.name) return true;
-  if (includesMe(task.excluded) || task.unassigned) return false;
-  if (task.owner) return task.owner === me.name;
-  return !names(task) || includesMe(task) || (isGraph(task) && task.groups.includes(me.name));
-}
-
 export function taskPage(id) {
   const address = path`v1/tasks/${id}`;
-  const act = (verb, options) => call("POST", `${address}/${verb}`, options);
   let form;
-
-  function leave(notice, list = "#/tasks") {
-    location.hash = list;
-    return notice;
-  }
-
-  /** A button that asks for the one parameter that its verb takes. */
-  const asking = (text, verb, { name, label, required, danger }, done) => button(`${text}…`, () => dialog({
-    title: `${text} the task`,
-    verb: text,
-    danger,
-    content: labelled(label, h("input", { name, required })),
-    submit: (fields) => act(verb, { query: { [name]: fields[name].value } }).then(done),
-  }));
-
-  function actions(task) {
-    const { owner, started } = task;
-    if (task.notification) return action("Dismiss", () => act("dismiss").then(() => leave("The notification is dismissed.", "#/tasks?notifications=true")));
-    const claimed = () => "The task is claimed.";
-    // Without tokens the server lets anybody do anything, and knows nobody's name.
-    const mayMove = can("admin") || owner === me.name || (includesMe(task.administrators) && !includesMe(task.excluded));
-    const mayWork = isForMe(task);
-    return [
-      !owner && mayWork && (me.name
-        ? action("Claim", () => act("claim").then(claimed))
-        : asking("Claim", "claim", { name: "user", label: "Your name", required: true }, claimed)),
-      !started && mayWork && action("Start", () => act("start").then(() => "The task is started.")),
-      owner && mayMove && action("Release", () => act("release").then(() => "The task is released.")),
-      mayMove && asking("Reassign", "reassign", { name: "to", label: "New owner", required: true }, () => leave("The task is reassigned.")),
-      task.skippable && (mayWork || mayMove) && !includesMe(task.excluded) && action("Skip", () => act("skip").then(() => leave("The task is skipped."))),
-      mayWork && asking("Fail", "fail", { name: "reason", label: "Reason", danger: true }, () => leave("The task has failed.")),
-    ];
-  }
+  let shown; // This is the task as the page shows it.
 
   function completion(task) {
     const output = isGraph(task) ? graphOutput(task) : editor({ name: "Output", schema: task.outputSchema, example: task.outputExample });
     return actionForm({
       content: output.node,
       verb: "Complete",
-      submit: (fields) => act("complete", output.content(fields)).then(() => notify(leave("The task is completed."))),
+      async submit(fields) {
+        await actOnTask(shown, "complete", output.content(fields));
+        location.hash = "#/tasks";
+        notify("The task is completed.");
+      },
     });
+  }
+
+  function outputPanel(task) {
+    shown = task;
+    return may(task, "complete") && panel("Output", {}, h("div.padded", (form ??= completion(task))));
   }
 
   return {
     title: "Task",
     load: () => get(address),
     view: (task) => [
-      heading(task.title || task.name, can("tasks") && actions(task)),
+      heading(task.title || task.name, taskActions(task)),
       facts({
         Process: processLink(task.process),
         Instance: instanceLink(task.instance),
@@ -108,7 +75,7 @@ export function taskPage(id) {
       }),
       h("div.columns",
         panel("Input", {}, h("div.padded", readable(isGraph(task) ? task.input.variables : task.input))),
-        can("tasks") && !task.notification && isForMe(task) && panel("Output", {}, h("div.padded", (form ??= completion(task))))),
+        outputPanel(task)),
     ],
   };
 }
