@@ -31,6 +31,7 @@ type delivery struct {
 	// It is nil for a message that was routed before.
 	endpoint *atomic.Pointer[catalog.Endpoint]
 	contest  *contest // It is nil unless the endpoint has rivals.
+	target   *Target  // It is nil unless the sender has said where the message must go.
 	// done hears the outcome, once.
 	done     func(Receipt, error)
 	reserved memory.Reservation // for the message, until it is committed or refused
@@ -51,6 +52,8 @@ type delivery struct {
 	search  correlation.Search
 	misfit  error  // why the instance that it is for cannot read it
 	fate    string // what became of the instance for which it is late
+	// wasDeclined means that some instance has declined it since the last lookup.
+	wasDeclined bool
 }
 
 // origin is where a delivery comes from.
@@ -117,16 +120,25 @@ func (d *delivery) lookUp() {
 	}
 	d.misfit = nil
 	d.fate = ""
+	d.wasDeclined = false
 	d.move()
 }
 
 // move carries out the router's next decision.
 func (d *delivery) move() {
+	if d.target != nil {
+		d.moveToTarget()
+		return
+	}
 	decision := d.search.Decide()
 	if d.isContested() && !staysWithRival(decision.Action) {
 		d.leaveRival()
 		return
 	}
+	d.carryOut(decision)
+}
+
+func (d *delivery) carryOut(decision correlation.Decision) {
 	switch decision.Action {
 	case correlation.Offer, correlation.OfferOrHold, correlation.Hold:
 		d.offer(decision)

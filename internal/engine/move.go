@@ -8,6 +8,7 @@ import (
 
 	"github.com/bpelrun/bpelrun/internal/engine/catalog"
 	"github.com/bpelrun/bpelrun/internal/engine/instances"
+	"github.com/bpelrun/bpelrun/internal/engine/revision"
 	"github.com/bpelrun/bpelrun/internal/kernel"
 	"github.com/bpelrun/bpelrun/internal/kernel/ident"
 	"github.com/bpelrun/bpelrun/internal/lang/host"
@@ -23,6 +24,8 @@ type MoveOrder struct {
 	To   int // It is zero for the version that starts instances.
 	Plan move.Plan
 	By   string
+	// Previewed, unless it is empty, is the revision of the dry run that the move must agree with.
+	Previewed revision.Seen
 }
 
 // ErrMoveBlocked is how the command of a blocked move ends, after its transaction has been rolled back.
@@ -31,10 +34,23 @@ var ErrMoveBlocked = errors.New("the move is blocked")
 // Move moves the instance to another version. If the report is blocked, the command ends with ErrMoveBlocked.
 func (tx *Transaction) Move(order MoveOrder) (move.Report, error) {
 	report, err := tx.tryMove(order)
-	if err == nil && report.Blocked() {
-		tx.err = rolledBack{ErrMoveBlocked, tx.inputs[len(tx.inputs)-1]}
+	command := tx.inputs[len(tx.inputs)-1]
+	switch {
+	case err != nil:
+	case report.Blocked():
+		tx.err = rolledBack{ErrMoveBlocked, command}
+	case !order.Previewed.Matches(revision.OfMove(report)):
+		tx.err = rolledBack{stalePreview(report), command}
 	}
 	return report, err
+}
+
+func stalePreview(now move.Report) error {
+	if now.From == now.To {
+		return revision.Stale("the instance", fmt.Sprintf("it is on version %d already", now.To))
+	}
+	const format = "its move from version %d to %d would not go as the preview said, so preview it again"
+	return revision.Stale("the instance", fmt.Sprintf(format, now.From, now.To))
 }
 
 // PreviewMove says how a move would go. It works on a copy, so it changes nothing and does not hold up the instance.
@@ -47,6 +63,7 @@ func (e *Engine) PreviewMove(ctx context.Context, id ident.ID, order MoveOrder) 
 		return err
 	})
 	report.Moved = false
+	report.Revision = revision.OfMove(report)
 	return report, err
 }
 

@@ -21,7 +21,7 @@ type offer struct {
 type offerAnswer struct {
 	receipt *Receipt // The instance has taken the message, or holds it.
 	repeat  bool     // The same transaction has accepted a repeat of the message.
-	refusal error    // A limit is reached.
+	refusal error    // A limit is reached, or the message is meant for another version.
 
 	declined correlation.Declined
 	misfit   error
@@ -40,6 +40,9 @@ func (o *offer) apply(tx *Transaction) (turn kernel.Turn) {
 		o.answer.repeat = true
 		return turn
 	}
+	if d.target != nil && tx.in.Process != d.message.Process {
+		return turn
+	}
 	if tx.in.Status != kernel.Running {
 		o.decline(tx, d.message, 0)
 		return turn
@@ -54,6 +57,9 @@ func (o *offer) apply(tx *Transaction) (turn kernel.Turn) {
 		return turn
 	}
 	o.answer.refusal = tx.mayAccept(m, takes, d.origin == fromOutside)
+	if d.target != nil {
+		o.answer.refusal = cmp.Or(d.target.checkTaker(tx), o.answer.refusal)
+	}
 	if o.answer.refusal != nil {
 		return turn
 	}
@@ -123,6 +129,7 @@ func (o *offer) done(err error) {
 }
 
 func (d *delivery) noteDeclined(answer offerAnswer) {
+	d.wasDeclined = true
 	d.search = d.search.After(answer.declined)
 	d.fate = cmp.Or(answer.fate, d.fate)
 	if d.misfit == nil || answer.declined.Misfit {

@@ -28,6 +28,8 @@ type Submission struct {
 	Rivals []Rival
 	// Unclaimed, unless it is nil, refuses the message if no running instance takes it. It is then neither held nor starts one.
 	Unclaimed error
+	// Target, unless it is nil, is where the message must go. Its Rivals then do not count.
+	Target *Target
 	// JSON is the text from which Body was read, if that was JSON. Another version of the process reads it anew.
 	JSON []byte
 	// Memory, which may be nil, is what was reserved to parse the message. The engine takes it over until the commit.
@@ -103,6 +105,10 @@ func (e *Engine) admit(s Submission) (*delivery, error) {
 	d.user = s.User
 	if s.Via != "" {
 		d.message.ActedFor = &kernel.ActedFor{User: s.User, Via: s.Via}
+	}
+	if s.Target != nil {
+		d.target = s.Target
+		s.Rivals = nil
 	}
 	if err := d.findKeysOrRivals(s.Rivals, s.Unclaimed); err != nil {
 		return nil, err

@@ -15,6 +15,7 @@ import (
 	"github.com/bpelrun/bpelrun/internal/engine/errkind"
 	"github.com/bpelrun/bpelrun/internal/engine/queries"
 	"github.com/bpelrun/bpelrun/internal/engine/records"
+	"github.com/bpelrun/bpelrun/internal/engine/revision"
 	"github.com/bpelrun/bpelrun/internal/kernel"
 	"github.com/bpelrun/bpelrun/internal/kernel/ident"
 	"github.com/bpelrun/bpelrun/internal/lang/move"
@@ -56,9 +57,11 @@ type Action struct {
 type Job struct {
 	// Selection has the instances that match the filter and need the action.
 	queries.Selection
-	action   Action
-	operator commands.Operator
-	by       string
+	// Revisions has, by an instance's id, what the caller saw of it. The action fails for an instance whose revision is stale.
+	Revisions map[string]string
+	action    Action
+	operator  commands.Operator
+	by        string
 	// command carries out any action but a move.
 	command func(ctx context.Context, instance, by string) error
 }
@@ -150,7 +153,7 @@ func (j *Job) applyTo(ctx context.Context, instance string) (api.BulkOutcome, er
 	if selected, err := j.Has(ctx, id); !selected {
 		return unchanged, err
 	}
-	outcome, err := j.carryOut(ctx, instance)
+	outcome, err := j.carryOut(revision.With(ctx, revision.Seen(j.Revisions[instance])), instance)
 	if j.wasOvertaken(ctx, id, err) {
 		return unchanged, nil
 	}

@@ -39,6 +39,9 @@ func (c *Catalog) Activate(ctx context.Context, name string, version int) error 
 			return err
 		}
 		process := v.Name
+		if err := next.from.checkSeen(ctx, process); err != nil {
+			return err
+		}
 		next.setRetired(process, false)
 		latest := next.from.latest(process)
 		switch {

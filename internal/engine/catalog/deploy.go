@@ -15,6 +15,8 @@ import (
 type Deployed struct {
 	Versions []*Version
 	Warnings []bpel.Diagnostic
+	// Unchanged are those of the Versions that were deployed before.
+	Unchanged []*Version
 }
 
 // Deploy deploys all processes of the sources, or none. A new version is active.
@@ -41,15 +43,19 @@ func (c *Catalog) Deploy(ctx context.Context, sources ...source.Source) (Deploye
 	warnings = append(warnings, warningsOfEdit...)
 	after := c.Current()
 	var unaddressed []bpel.Diagnostic
+	var unchanged []*Version
 	for _, v := range versions {
 		v = after.Own(v)
+		if before.Version(v.Name, v.Number) != nil {
+			unchanged = append(unchanged, v)
+		}
 		isNewProcess := before.Default(v.Name) == nil
 		warnings = append(warnings, after.namesakeWarnings(v, isNewProcess)...)
 		warnings = append(warnings, after.operationConflicts(v)...)
 		unaddressed = append(unaddressed, c.unaddressedLinks(v)...)
 		warnings = append(warnings, v.settingsWarnings...)
 	}
-	return Deployed{Versions: versions, Warnings: withUnaddressedLinks(warnings, unaddressed)}, nil
+	return Deployed{Versions: versions, Warnings: withUnaddressedLinks(warnings, unaddressed), Unchanged: unchanged}, nil
 }
 
 func (c *Catalog) addAll(next *edit, units []source.Unit) (versions []*Version, err error) {

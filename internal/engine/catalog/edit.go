@@ -78,9 +78,10 @@ func (c *Catalog) commit(ctx context.Context, next *edit) error {
 func (c *Catalog) SetRetired(ctx context.Context, name string, retired bool) error {
 	return c.change(ctx, func(next *edit) error {
 		identities, err := next.from.Resolve(name)
-		if err == nil {
-			next.setRetired(identities[0], retired)
+		if err != nil {
+			return err
 		}
-		return err
+		next.setRetired(identities[0], retired)
+		return next.from.checkSeen(ctx, identities[0])
 	})
 }

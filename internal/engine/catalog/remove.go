@@ -21,6 +21,9 @@ func (c *Catalog) Remove(ctx context.Context, name string, number int) error {
 			return err
 		}
 		process := v.Name
+		if err := next.from.checkSeen(ctx, process); err != nil {
+			return err
+		}
 		if next.from.isActive(v) {
 			return errkind.State.Errorf("version %d of %s is the one that starts instances; retire the process first", v.Number, name)
 		}

@@ -1,11 +1,13 @@
 package commands
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/bpelrun/bpelrun/internal/engine"
 	"github.com/bpelrun/bpelrun/internal/engine/errkind"
 	"github.com/bpelrun/bpelrun/internal/engine/records"
+	"github.com/bpelrun/bpelrun/internal/engine/revision"
 	"github.com/bpelrun/bpelrun/internal/kernel"
 	"github.com/bpelrun/bpelrun/internal/kernel/message"
 )
@@ -35,7 +37,7 @@ func (o Operator) Resolve(ctx context.Context, id string, remedy Remedy, by stri
 		return noIncident(id)
 	case number == kernel.QuarantineID:
 		return o.run(ctx, instance, engine.AlsoInQuarantine, func(tx *engine.Transaction) (kernel.Turn, error) {
-			return kernel.Turn{}, resolveQuarantine(tx, id, remedy, by)
+			return kernel.Turn{}, resolveQuarantine(ctx, tx, id, remedy, by)
 		})
 	}
 	return o.run(ctx, instance, engine.InTurn, func(tx *engine.Transaction) (kernel.Turn, error) {
@@ -43,17 +45,31 @@ func (o Operator) Resolve(ctx context.Context, id string, remedy Remedy, by stri
 		if call == nil || call.Incident == nil {
 			return kernel.Turn{}, noIncident(id)
 		}
+		if err := cmp.Or(checkIncidentSeen(revision.In(ctx), call.Incident), checkRemedy(number, call.Incident, remedy)); err != nil {
+			return kernel.Turn{}, err
+		}
 		return resolveCall(tx, call, remedy, by)
 	})
 }
 
-func resolveQuarantine(tx *engine.Transaction, id string, remedy Remedy, by string) error {
-	in := tx.Instance()
+// checkRemedy refuses a remedy that does not fit an incident.
+func checkRemedy(call kernel.CallID, incident *kernel.Incident, remedy Remedy) error {
 	switch {
-	case in.Quarantine == nil:
+	case call == kernel.QuarantineID && remedy != Retry:
+		return errkind.State.Errorf("a quarantine has no activity to %s; retry it, or terminate the instance", remedy)
+	case remedy == Skip && incident.SkipRefusal != "":
+		return errkind.State.Errorf("%s cannot be skipped, because %s; retry it, or let the fault go on", incident.Partner, incident.SkipRefusal)
+	}
+	return nil
+}
+
+func resolveQuarantine(ctx context.Context, tx *engine.Transaction, id string, remedy Remedy, by string) error {
+	incident := tx.Instance().Quarantine
+	if incident == nil {
 		return noIncident(id)
-	case remedy != Retry:
-		return errkind.State.Errorf("a quarantine has no activity to %s; retry it, or terminate instance %s", remedy, in.ID)
+	}
+	if err := cmp.Or(checkIncidentSeen(revision.In(ctx), incident), checkRemedy(kernel.QuarantineID, incident, remedy)); err != nil {
+		return err
 	}
 	return tx.EndQuarantine(string(remedy), by)
 }
@@ -69,8 +85,6 @@ func resolveCall(tx *engine.Transaction, call *kernel.Call, remedy Remedy, by st
 	case remedy == Throw:
 		fault := engine.CallFault(incident.Partner, incident.Operation, incident.Cause)
 		turn = in.Settle(call, message.Answer{Fault: fault, GivenUp: true})
-	case remedy == Skip && incident.SkipRefusal != "":
-		return turn, errkind.State.Errorf("%s cannot be skipped, because %s; retry it, or let the fault go on", incident.Partner, incident.SkipRefusal)
 	case remedy == Skip:
 		turn = in.Settle(call, message.Answer{Skipped: true})
 	default:

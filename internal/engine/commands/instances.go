@@ -8,7 +8,9 @@ import (
 	"github.com/bpelrun/bpelrun/internal/engine/errkind"
 	"github.com/bpelrun/bpelrun/internal/engine/instances"
 	"github.com/bpelrun/bpelrun/internal/engine/records"
+	"github.com/bpelrun/bpelrun/internal/engine/revision"
 	"github.com/bpelrun/bpelrun/internal/kernel"
+	"github.com/bpelrun/bpelrun/internal/kernel/ident"
 	"github.com/bpelrun/bpelrun/internal/lang/payload"
 )
 
@@ -36,6 +38,9 @@ func (o Operator) Cancel(ctx context.Context, instance, by string) error {
 		return err
 	}
 	return o.run(ctx, id, engine.ReachOf(kernel.Cancel), func(tx *engine.Transaction) (kernel.Turn, error) {
+		if err := checkInstanceSeen(revision.In(ctx), tx.Instance().Head); err != nil {
+			return kernel.Turn{}, err
+		}
 		if tx.Instance().Status == kernel.Cancelled {
 			return kernel.Turn{}, nil
 		}
@@ -49,6 +54,9 @@ func (o Operator) Cancel(ctx context.Context, instance, by string) error {
 
 func (o Operator) order(ctx context.Context, instance string, verb kernel.Verb, by string) error {
 	return o.changeRunning(ctx, instance, engine.ReachOf(verb), func(tx *engine.Transaction) error {
+		if err := checkInstanceSeen(revision.In(ctx), tx.Instance().Head); err != nil {
+			return err
+		}
 		tx.Obey(verb, by)
 		return nil
 	})
@@ -66,7 +74,26 @@ func (o Operator) Delete(ctx context.Context, instance string) error {
 	if err != nil {
 		return err
 	}
+	if err := o.checkSeenEnded(ctx, id); err != nil {
+		return err
+	}
 	return o.engine.Retention.DeleteInstance(ctx, id)
+}
+
+// checkSeenEnded needs no transaction, because the revision of an instance that has ended never changes.
+func (o Operator) checkSeenEnded(ctx context.Context, id ident.ID) error {
+	seen := revision.In(ctx)
+	if seen == "" {
+		return nil
+	}
+	head, err := o.engine.Loader.Head(ctx, id)
+	if err != nil {
+		return err
+	}
+	if head.Status == kernel.Running {
+		return errkind.State.Errorf("instance %s has not ended; terminate it first", id)
+	}
+	return checkInstanceSeen(seen, head.Head)
 }
 
 // SetVariable replaces a variable's value with one that is valid for its type. A call that is already in the outbox
@@ -77,6 +104,9 @@ func (o Operator) SetVariable(ctx context.Context, ref instances.VariableRef, by
 		variable, notFound := instances.FindVariable(in, tx.Version(), kernel.Strand(ref.Handler), ref.Name)
 		if notFound != nil && ref.Handler != 0 {
 			return notFound
+		}
+		if err := checkVariableSeen(revision.In(ctx), tx, ref.Name, variable); err != nil {
+			return err
 		}
 		frame := cmp.Or(variable.Frame, in.Root) // A language that declares no variables makes new ones there.
 		shape, set := tx.Version().Program.Assignable(in, frame, ref.Name)

@@ -7,6 +7,7 @@ import (
 	"github.com/bpelrun/bpelrun/internal/engine"
 	"github.com/bpelrun/bpelrun/internal/engine/errkind"
 	"github.com/bpelrun/bpelrun/internal/engine/records"
+	"github.com/bpelrun/bpelrun/internal/engine/revision"
 	"github.com/bpelrun/bpelrun/internal/kernel"
 	"github.com/bpelrun/bpelrun/internal/kernel/message"
 	"github.com/bpelrun/bpelrun/internal/lang/outline"
@@ -17,6 +18,9 @@ import (
 func (o Operator) Resend(ctx context.Context, id, by string) (engine.Receipt, error) {
 	l, err := o.engine.Records.FindLetter(ctx, id)
 	if err != nil {
+		return engine.Receipt{}, err
+	}
+	if err := checkMessageSeen(revision.In(ctx), l.Letter); err != nil {
 		return engine.Receipt{}, err
 	}
 	if l.DeadReason == "" {
@@ -34,6 +38,9 @@ func (o Operator) Resend(ctx context.Context, id, by string) (engine.Receipt, er
 func (o Operator) Drop(ctx context.Context, id, by string) error {
 	l, err := o.engine.Records.FindLetter(ctx, id)
 	if err != nil {
+		return err
+	}
+	if err := checkMessageSeen(revision.In(ctx), l.Letter); err != nil {
 		return err
 	}
 	fault := message.EngineFault("messageDropped", "an operator dropped the request")

@@ -6,6 +6,7 @@ import (
 
 	"github.com/bpelrun/bpelrun/internal/engine"
 	"github.com/bpelrun/bpelrun/internal/engine/records"
+	"github.com/bpelrun/bpelrun/internal/engine/revision"
 	"github.com/bpelrun/bpelrun/internal/kernel"
 	"github.com/bpelrun/bpelrun/internal/kernel/ident"
 	"github.com/bpelrun/bpelrun/internal/lang/move"
@@ -21,7 +22,7 @@ func (o Operator) Move(ctx context.Context, instance string, to int, plan move.P
 	if err != nil {
 		return move.Report{}, err
 	}
-	order := engine.MoveOrder{To: to, Plan: plan, By: by}
+	order := engine.MoveOrder{To: to, Plan: plan, By: by, Previewed: revision.In(ctx)}
 	if dryRun {
 		return o.engine.PreviewMove(ctx, id, order)
 	}

@@ -2,6 +2,8 @@
 //
 // Each command returns once its change is durable. One that is refused has changed nothing. The parameter "by" names who
 // gives the command, for the history, and may be empty.
+//
+// A command whose context has a revision is refused if its target no longer has that one; see package revision.
 package commands
 
 import (

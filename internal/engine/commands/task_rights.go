@@ -10,6 +10,28 @@ import (
 	"github.com/bpelrun/bpelrun/internal/kernel"
 )
 
+// admit makes all checks of an action, and changes nothing. For a worker it fills in the action's User, who is nobody if the
+// worker acts as an administrator.
+func (t openTask) admit(a TaskAction) (TaskAction, error) {
+	owner := t.frame.Task.Owner
+	if a.By != nil {
+		if err := t.checkRight(a.By, a.Verb); err != nil {
+			return a, err
+		}
+		a.User = a.By.Name
+		isAsAdministrator := a.Verb.isAdministrative() && owner != a.By.Name && a.By.Administers(t.frame.Task)
+		if isAsAdministrator {
+			a.User = ""
+		}
+	}
+	belongsToOther := a.User != "" && owner != "" && owner != a.User
+	mayTakeAway := a.Verb == Reassign || (a.Verb.isAdministrative() && t.administers(a))
+	if belongsToOther && !mayTakeAway {
+		return a, errkind.TaskTaken.Errorf("the task belongs to %q, not to %q; reassign it first", owner, a.User)
+	}
+	return a, t.checkRules(a)
+}
+
 // checkRight is for a worker, who has proved who they are. One who is excluded may at most pass the task on.
 func (t openTask) checkRight(w *instances.Worker, verb TaskVerb) error {
 	task := t.frame.Task
@@ -76,7 +98,7 @@ func checkNewOwner(task *kernel.Task, a TaskAction, isAdministrator bool) error 
 	}
 	allowed := task.Delegates
 	switch {
-	case isAdministrator || a.To == "" || task.Delegation == kernel.ToAnybody:
+	case isAdministrator || task.Delegation == kernel.ToAnybody:
 		return nil
 	case task.Delegation == kernel.ToPotentialOwners:
 		allowed = task.PotentialOwners()
@@ -85,10 +107,10 @@ func checkNewOwner(task *kernel.Task, a TaskAction, isAdministrator bool) error 
 		groups = allowed.Groups
 	}
 	switch {
-	case allowed.Include(a.To, groups):
-		return nil
 	case allowed.IsZero():
 		return errkind.Forbidden.Errorf("only an administrator can reassign this task")
+	case a.To == "" || allowed.Include(a.To, groups):
+		return nil
 	}
 	return errkind.Forbidden.Errorf("the task can be passed on only to %s, and %q is not among them", allowed, a.To)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/bpelrun/bpelrun/internal/engine/errkind"
 	"github.com/bpelrun/bpelrun/internal/engine/instances"
 	"github.com/bpelrun/bpelrun/internal/engine/records"
+	"github.com/bpelrun/bpelrun/internal/engine/revision"
 	"github.com/bpelrun/bpelrun/internal/kernel"
 	"github.com/bpelrun/bpelrun/internal/kernel/message"
 	"github.com/bpelrun/bpelrun/internal/lang/outline"
@@ -48,6 +49,8 @@ type TaskAction struct {
 	To     string         // for Reassign
 	Output payload.Reader // for Complete
 	Reason string         // for Fail, which throws taskFailed
+
+	seen revision.Seen
 }
 
 // Act changes a task.
@@ -55,6 +58,7 @@ func (o Operator) Act(ctx context.Context, id string, action TaskAction) error {
 	if action.Verb == Dismiss {
 		return o.dismiss(ctx, id, action)
 	}
+	action.seen = revision.In(ctx)
 	return o.engine.Await(ctx, func(done func(error)) { o.SubmitAction(id, action, done) })
 }
 
@@ -90,24 +94,20 @@ type openTask struct {
 	outline *outline.Task
 }
 
-// act checks the right of a worker. What an administrator does to another's task is recorded as an operator's command.
+// act records what an administrator does to another's task as an operator's command.
 func (t openTask) act(a TaskAction) (kernel.Turn, error) {
+	a, refusal := t.admit(a)
+	if err := cmp.Or(t.checkSeen(a.seen), refusal); err != nil {
+		return kernel.Turn{}, err
+	}
 	if a.By == nil {
 		return t.change(a)
 	}
-	if err := t.checkRight(a.By, a.Verb); err != nil {
-		return kernel.Turn{}, err
-	}
 	in := t.tx.Instance()
 	defer in.Attribute(in.NextEvent(), a.By.Name, a.By.Via)
-	isAsAdministrator := a.Verb.isAdministrative() && t.frame.Task.Owner != a.By.Name && a.By.Administers(t.frame.Task)
-	if !isAsAdministrator {
-		a.User = a.By.Name
-		return t.change(a)
-	}
-	a.User = ""
+	isAsAdministrator := a.User == ""
 	turn, err := t.change(a)
-	if err == nil && a.Verb.givesAway() { // The event of a skip names who did it.
+	if err == nil && isAsAdministrator && a.Verb.givesAway() { // The event of a skip names who did it.
 		t.tx.RecordCommand(t.frame, string(a.Verb), a.By.Name)
 	}
 	return turn, err
@@ -115,14 +115,6 @@ func (t openTask) act(a TaskAction) (kernel.Turn, error) {
 
 func (t openTask) change(a TaskAction) (turn kernel.Turn, err error) {
 	in, before := t.tx.Instance(), *t.frame.Task
-	belongsToOther := a.User != "" && before.Owner != "" && before.Owner != a.User
-	mayTakeAway := a.Verb == Reassign || (a.Verb.isAdministrative() && t.administers(a))
-	if belongsToOther && !mayTakeAway {
-		return turn, errkind.TaskTaken.Errorf("the task belongs to %q, not to %q; reassign it first", before.Owner, a.User)
-	}
-	if err := t.checkRules(a); err != nil {
-		return turn, err
-	}
 	actor := cmp.Or(a.User, before.Owner)
 	in.Direct = true
 	in.Actor = actor

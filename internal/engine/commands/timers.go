@@ -7,6 +7,7 @@ import (
 	"github.com/bpelrun/bpelrun/internal/engine"
 	"github.com/bpelrun/bpelrun/internal/engine/errkind"
 	"github.com/bpelrun/bpelrun/internal/engine/records"
+	"github.com/bpelrun/bpelrun/internal/engine/revision"
 	"github.com/bpelrun/bpelrun/internal/kernel"
 )
 
@@ -26,6 +27,9 @@ func (o Operator) SetTimer(ctx context.Context, id string, due time.Time, by str
 		timer := in.Timer(number)
 		if timer == nil {
 			return kernel.Turn{}, noTimer(id)
+		}
+		if err := checkTimerSeen(revision.In(ctx), timer); err != nil {
+			return kernel.Turn{}, err
 		}
 		was := timer.Due.Time().Format(time.RFC3339)
 		in.Reschedule(timer, due)

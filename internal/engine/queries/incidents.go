@@ -75,5 +75,9 @@ func describeIncident(v *catalog.Version, instance ident.ID, call kernel.CallID,
 		Fault:      i.Fault,
 	}
 	described.Activity, described.At = v.Place(i.Node)
+	described.Offer = offerOnIncident(call, i)
+	if failed := v.Process.Calls[i.Node]; failed != nil && !described.Quarantine {
+		described.Sets = failed.Sets
+	}
 	return described
 }

@@ -149,7 +149,7 @@ func describeStrand(in instances.Copy, first *kernel.Frame) api.Handler {
 	var visit func(f *kernel.Frame)
 	visit = func(f *kernel.Frame) {
 		for _, variable := range in.Deployed.Program.Variables(f) {
-			h.Variables = append(h.Variables, describeVariable(in.Deployed, instances.Variable{Variable: variable, Frame: f}))
+			h.Variables = append(h.Variables, describeVariable(in, instances.Variable{Variable: variable, Frame: f}))
 		}
 		if in.Status == kernel.Running {
 			h.Waits = append(h.Waits, describeWaits(in, f)...)

@@ -83,6 +83,8 @@ func (r Reader) Instances(ctx context.Context, filter InstanceFilter, paging Pag
 // Summarize describes an instance in brief.
 func Summarize(v *catalog.Version, id ident.ID, head kernel.Head) api.Summary {
 	return api.Summary{
+		Offer: offerOnInstance(head),
+
 		ID: id.String(), Process: v.DisplayName(), Version: head.Version, State: head.State(), OpenIncidents: head.OpenIncidents(),
 		Started: head.Started.Time(), Ended: head.Ended.Time(), Fault: DescribeFault(v, head.Fault),
 		Search: maps.Clone(head.SearchValues), Cancelling: head.Cancelled && head.Status == kernel.Running,

@@ -102,6 +102,7 @@ func (r Reader) describeHeld(in instances.Copy) []api.Message {
 func (r Reader) describeLetter(l kernel.Letter, holder *expectation) api.Message {
 	process := r.catalog.Current().DisplayName(l.Message.Process)
 	m := api.Message{ID: l.Message.ID.String(), Process: process, Keys: records.KeyNames(l.Message.Keys), Since: l.Since.Time()}
+	m.Offer = offerOnMessage(l)
 	m.PartnerLink, m.Operation = outline.SplitPort(l.Message.Port)
 	if !l.Holder.IsZero() {
 		m.Instance = l.Holder.String()

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/bpelrun/bpelrun/internal/engine/commands"
 	"github.com/bpelrun/bpelrun/internal/engine/errkind"
 	"github.com/bpelrun/bpelrun/internal/engine/instances"
 	"github.com/bpelrun/bpelrun/internal/engine/records"
@@ -77,5 +78,6 @@ func (d *taskDescriber) describeNotification(ctx context.Context, t storedTask) 
 	}
 	described, err := d.describeWith(ctx, t, input, payload.Shape{})
 	described.Notification = true
+	described.Actions = commands.OfferedForNotification(&t.Task, d.asker)
 	return described, err
 }

@@ -52,5 +52,6 @@ func (r Reader) Describe(v *catalog.Version) api.Process {
 			Starts: v.Program.Starts(p.Port), Example: input.Example(), Schema: input.Schema(),
 		})
 	}
+	r.addOffers(&process, v)
 	return process
 }

@@ -22,6 +22,7 @@ type Reader struct {
 	instances instances.Loader
 	retention retention.Policy
 	webhooks  *webhooks.Dispatcher
+	asker     *instances.Worker // It is nil unless AskedBy has named one.
 }
 
 // Of returns the reader of an engine.

@@ -120,7 +120,9 @@ func (d *taskDescriber) describe(ctx context.Context, t storedTask) (api.Task, e
 			return api.Task{}, err
 		}
 	}
-	return d.describeWith(ctx, t, shapes.Input, shapes.Output)
+	described, err := d.describeWith(ctx, t, shapes.Input, shapes.Output)
+	described.Offer = d.offerOnTask(t, described.Input)
+	return described, err
 }
 
 func (d *taskDescriber) describeWith(ctx context.Context, t storedTask, input, output payload.Shape) (api.Task, error) {

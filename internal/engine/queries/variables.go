@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 
-	"github.com/bpelrun/bpelrun/internal/engine/catalog"
 	"github.com/bpelrun/bpelrun/internal/engine/errkind"
 	"github.com/bpelrun/bpelrun/internal/engine/instances"
 	"github.com/bpelrun/bpelrun/internal/kernel"
@@ -20,16 +19,17 @@ func (r Reader) Variable(ctx context.Context, ref instances.VariableRef) (descri
 		}
 		variable, err := instances.FindVariable(in.Instance, in.Deployed, kernel.Strand(ref.Handler), ref.Name)
 		if err == nil {
-			described = describeVariable(in.Deployed, variable)
+			described = describeVariable(in, variable)
 		}
 		return err
 	})
 	return described, err
 }
 
-func describeVariable(v *catalog.Version, variable instances.Variable) api.Variable {
+func describeVariable(in instances.Copy, variable instances.Variable) api.Variable {
 	return api.Variable{
-		Name: variable.Name, Scope: v.Program.Describe(variable.Frame.Node).String(),
+		Name: variable.Name, Scope: in.Deployed.Program.Describe(variable.Frame.Node).String(),
 		Value: json.RawMessage(cmp.Or(variable.JSON, "null")), XML: variable.XML,
+		Offer: offerOnVariable(in, variable),
 	}
 }

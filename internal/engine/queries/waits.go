@@ -29,6 +29,7 @@ func describeWaits(in instances.Copy, f *kernel.Frame) (waits []api.Wait) {
 	for _, timer := range f.Timers {
 		if !timer.Retry {
 			wait := api.Wait{For: api.ForTime, Due: timer.Due.Time(), Timer: records.PartID(in.ID, timer.ID()), Handler: f.HasChildren()}
+			wait.Offer = offerOnTimer(in, timer)
 			waits = append(waits, placed(wait, in, timer.Node))
 		}
 	}
@@ -62,7 +63,7 @@ func ownWaits(in instances.Copy, f *kernel.Frame) (waits []api.Wait) {
 		return []api.Wait{{For: api.ForTurn}}
 	}
 	for _, w := range in.Deployed.Program.Waits(in.Instance, f) {
-		waits = append(waits, api.Wait{For: string(w.For), Detail: w.Detail, Token: w.Token, Transitions: w.Transitions})
+		waits = append(waits, api.Wait{For: string(w.For), Detail: w.Detail, Token: w.Token, Transitions: w.Transitions, Offer: offerOnToken(in, f, w)})
 	}
 	return waits
 }
@@ -85,6 +86,7 @@ func waitForCall(in instances.Copy, f *kernel.Frame, call *kernel.Call) api.Wait
 			Detail: fmt.Sprintf("%s, to be sent again after %d failures", called, call.Failures),
 			Due:    retry.Due.Time(),
 			Timer:  records.PartID(in.ID, retry.ID()),
+			Offer:  offerOnTimer(in, retry),
 		}
 	}
 	return api.Wait{For: api.ForPartner, Detail: called}

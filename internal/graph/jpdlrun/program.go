@@ -91,7 +91,7 @@ func (p *program) Waits(_ *kernel.Instance, f *kernel.Frame) []host.Wait {
 		}
 	}
 	exits := n.ExitNames()
-	wait := host.Wait{For: host.ForSignal, Detail: strings.Join(exits, ", "), Token: s.Token.Path}
+	wait := host.Wait{For: host.ForSignal, Detail: strings.Join(exits, ", "), Token: s.Token.Path, Visit: s.Token.Visit}
 	if byDefault := n.Default(); byDefault != nil {
 		others := slices.DeleteFunc(exits, func(name string) bool { return name == byDefault.Label() })
 		wait.Transitions = append([]string{byDefault.Label()}, others...)

@@ -57,6 +57,8 @@ type Wait struct {
 	// A wait for a signal has the path of its token, and the transitions by which that can leave, the default one first.
 	Token       string
 	Transitions []string
+	// Visit tells the stays of one token apart, where its frame outlasts them.
+	Visit uint64
 }
 
 // Awaited is the kind of a Wait. Its values are shown to users.

@@ -97,7 +97,7 @@ func (p *Process) describeActivities() {
 			}
 			p.Outline.Calls[kernel.Node(id)] = &outline.Call{
 				Link: link, Operation: p.describeOperation(a.Operation), OnFailure: a.OnFailure,
-				FailsOnUndeclaredFault: p.Habits.UndeclaredFaultsAreFailures,
+				FailsOnUndeclaredFault: p.Habits.UndeclaredFaultsAreFailures, Sets: a.Response.variableNames(),
 			}
 		case *Task:
 			p.Outline.Tasks[kernel.Node(id)] = &outline.Task{Input: p.ShapeOfPayload(a.Input), Output: p.ShapeOfPayload(a.Output), NeedsUser: a.OwnerIsRead}
@@ -134,4 +134,15 @@ func (p *Process) needs() (needs []outline.Need) {
 		needs = append(needs, outline.Need{Kind: outline.XPathFunction, Name: call.Name, Pos: call.Pos, Code: code})
 	}
 	return needs
+}
+
+// variableNames names the variables that a payload is read from or written to.
+func (p Payload) variableNames() (names []string) {
+	if p.Variable != nil {
+		names = append(names, p.Variable.Name)
+	}
+	for _, part := range p.Parts {
+		names = append(names, part.Variable.Name)
+	}
+	return names
 }

@@ -129,6 +129,8 @@ type Call struct {
 	OnFailure OnFailure
 	// FailsOnUndeclaredFault means that a SOAP fault which the operation does not declare is no usable answer.
 	FailsOnUndeclaredFault bool
+	// Sets names the variables that take the answer, where the language fixes them.
+	Sets []string
 }
 
 // String names the link and the operation, as the history does.

@@ -138,3 +138,18 @@ func (accounts Accounts) GroupsOf(name string) (groups []string) {
 	}
 	return groups
 }
+
+// Workers returns the names of the tokens that may work on tasks, and whether those are all who can. Others can on a server that
+// is not protected, has a hook, or lets a token act for users.
+func (accounts Accounts) Workers() (names []string, areAll bool) {
+	areAll = accounts.IsProtected() && accounts.Hook == nil
+	for _, account := range accounts.tokens {
+		if account.Has(Tasks) {
+			names = append(names, account.Name)
+		}
+		if account.Has(ActFor) {
+			areAll = false
+		}
+	}
+	return names, areAll
+}

@@ -22,6 +22,7 @@ const (
 
 // Process is a version of a deployed process.
 type Process struct {
+	Offer
 	Name       string      `json:"name"`
 	Namespace  string      `json:"namespace"`
 	Language   string      `json:"language"` // "bpel", "jpdl" or "xpdl"
@@ -35,6 +36,9 @@ type Process struct {
 	QualifiedName string `json:"qualifiedName,omitempty"`
 	// ValidFrom is set if the version starts no instances before some time.
 	ValidFrom *time.Time `json:"validFrom,omitempty"`
+	// Verdict is "diagram only", "private" or "needs bindings" if a person cannot start it or should not, and Reason says why.
+	Verdict string `json:"verdict,omitempty"`
+	Reason  string `json:"reason,omitempty"`
 }
 
 // Operation is one that a process receives.
@@ -45,10 +49,13 @@ type Operation struct {
 	Starts      bool            `json:"starts"`
 	Example     json.RawMessage `json:"example"`
 	Schema      json.RawMessage `json:"schema,omitempty"` // JSON Schema of the message
+	// Actions has "send" if the caller may send it, and this version has a use for it.
+	Actions []string `json:"actions,omitempty"`
 }
 
 // Summary is an instance in a list.
 type Summary struct {
+	Offer
 	ID      string    `json:"id"`
 	Process string    `json:"process"`
 	Version int       `json:"version"`
@@ -107,6 +114,7 @@ type Handler struct {
 
 // Variable has a null Value and no XML if it is not initialised.
 type Variable struct {
+	Offer
 	Name  string          `json:"name"`
 	Scope string          `json:"scope"`
 	Value json.RawMessage `json:"value"`
@@ -129,6 +137,7 @@ const (
 
 // Wait is what an activity or an enabled handler waits for.
 type Wait struct {
+	Offer
 	Node     int       `json:"node"`
 	Activity string    `json:"activity"`
 	At       string    `json:"at"` // file:line
@@ -145,6 +154,7 @@ type Wait struct {
 
 // Message is one that no activity has taken.
 type Message struct {
+	Offer
 	ID          string          `json:"id"`
 	Process     string          `json:"process"`
 	PartnerLink string          `json:"partnerLink"`
@@ -184,6 +194,7 @@ type People struct {
 
 // Task is an open human task, or a notification.
 type Task struct {
+	Offer
 	ID       string          `json:"id"`
 	Instance string          `json:"instance"`
 	Process  string          `json:"process"`

@@ -10,6 +10,8 @@ type BulkRequest struct {
 	Instances []string `json:"instances"`
 	// Plan is for the action move.
 	Plan move.Plan `json:"plan,omitzero"`
+	// Revisions may have, by an instance's id, the revision that the caller saw. For a move it is that of the dry run's report.
+	Revisions map[string]string `json:"revisions,omitempty"`
 }
 
 // The values of BulkOutcome.Status.

@@ -4,6 +4,7 @@ import "time"
 
 // Incident is a failure that waits for an operator: that of a partner call, of an action, or of a whole instance.
 type Incident struct {
+	Offer
 	ID        string    `json:"id"`
 	Instance  string    `json:"instance"`
 	Process   string    `json:"process"`
@@ -22,6 +23,8 @@ type Incident struct {
 	Search map[string]string `json:"search,omitempty"`
 	// Quarantine means that it is the whole instance that cannot run. It can be retried, or the instance terminated.
 	Quarantine bool `json:"quarantine,omitempty"`
+	// Sets names the variables that the answer of a BPEL process's call would have set. A skip leaves them as they are.
+	Sets []string `json:"sets,omitempty"`
 }
 
 // Lane is the history of the main line, or of one handler instance or branch, live or ended.
@@ -40,6 +43,8 @@ type Lane struct {
 type Deployment struct {
 	Processes []Process `json:"processes"`
 	Warnings  []string  `json:"warnings"` // lines as check prints them
+	// Unchanged names those of the Processes that have got no new version.
+	Unchanged []string `json:"unchanged,omitempty"`
 }
 
 // Identity is who the server takes a caller for. Without tokens it has no name, and every role.
@@ -48,6 +53,8 @@ type Identity struct {
 	Roles  []string `json:"roles"`
 	Groups []string `json:"groups,omitempty"`
 	Via    string   `json:"via,omitempty"` // the caller that acts for this user
+	// Actions names what the caller may do to the server as a whole.
+	Actions []string `json:"actions,omitempty"`
 }
 
 // Compaction is the size of the store's file in bytes.

@@ -124,7 +124,7 @@ func TestKeyboardAlone(t *testing.T) {
 	_, id, mend := b.stuckReview(contract)
 	b.open("/")
 	b.sees("h1", "Instances")
-	for _, step := range []struct{ name, heading string }{{"Incidents", "Incidents"}, {id, id}, {"Skip…", "Skip invoke Check?"}} {
+	for _, step := range []struct{ name, heading string }{{"Incidents", "Incidents"}, {id, id}, {"Skip…", "Skip invoke Check in Review"}} {
 		b.tabTo(step.name)
 		b.press(kb.Enter)
 		b.sees("h1, dialog h2", step.heading)

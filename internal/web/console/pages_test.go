@@ -23,8 +23,8 @@ func (b *browser) upload(folder string) {
 	b.must(archive.AddFS(os.DirFS(folder)))
 	b.must(archive.Close())
 	b.must(file.Close())
-	b.until("find.control('Zip file')")
-	b.do(chromedp.SetUploadFiles("input[type=file]", []string{file.Name()}))
+	b.until("find.control('Files or a zip')")
+	b.do(chromedp.SetUploadFiles("[name=files]", []string{file.Name()}))
 	b.click("Deploy")
 }
 
@@ -33,7 +33,7 @@ func TestDeployRetireAndRemove(t *testing.T) {
 	b.serve(bpelrun.Options{})
 	b.open("/processes")
 	b.sees("main", "Nothing is deployed")
-	b.click("Deploy a zip…")
+	b.click("Deploy…")
 	b.upload(samples + "review-services") // imports from outside its folder
 	b.sees("dialog .problem", "review.wsdl")
 	b.upload(samples + "review")

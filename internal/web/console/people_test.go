@@ -29,7 +29,7 @@ func TestSkipATaskAndDismissANotification(t *testing.T) {
 	b.click("Grant leave")
 	b.sees(".facts", "Users ann, cy", "Excluded bob", "Administrators office")
 	b.picture("people-task")
-	b.click("Skip")
+	b.click("Skip…", "Skip")
 	b.choose("Show", "Notifications")
 	b.click("Decided")
 	b.sees(in("Input"), "applicant bob")

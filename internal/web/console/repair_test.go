@@ -182,7 +182,7 @@ func TestInstancesThatHaveStoppedAtAFault(t *testing.T) {
 
 	b.open("/instances/" + thrown)
 	b.click("Throw fault…")
-	b.sees("dialog h2", "Throw selectionFailure in "+thrown)
+	b.sees("dialog h2", "Throw selectionFailure in P ")
 	b.click("Throw fault")
 	b.sees(".verdict", "has faulted")
 	b.click("Instances")

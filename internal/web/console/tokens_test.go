@@ -16,7 +16,7 @@ import (
 func TestTokensAndReplay(t *testing.T) {
 	b := newBrowser(t, http.StatusNotFound) // a task's page may poll just as the task is completed
 	b.replayOfBPEL()
-	scripts := map[string]string{"credit-score": "score = 63", "pay-out": `reference = "R-1"`}
+	scripts := map[string]string{"credit-score": "score = 63", "pay-out": `reference = "R-1"`, "com.example.expenses.Pay": "paid = true"}
 	e := b.serve(bpelrun.Options{Scripts: scripts}, "testdata/parcel", samples+"expense-claim", samples+"loan-application", "testdata/gate.xpdl")
 	b.parcelFromStartToEnd()
 	b.replayOfParcel()

@@ -112,6 +112,6 @@ func (r *route) challenge() string {
 	return "Bearer"
 }
 
-func (*server) me(c *call) (api.Identity, error) {
-	return api.Identity{Name: c.caller.Name, Roles: access.Names(c.caller.Roles), Groups: c.caller.Groups, Via: c.caller.Via}, nil
+func (s *server) me(c *call) (api.Identity, error) {
+	return api.Identity{Name: c.caller.Name, Roles: access.Names(c.caller.Roles), Groups: c.caller.Groups, Via: c.caller.Via, Actions: s.ownActions()}, nil
 }

@@ -36,12 +36,13 @@ type call struct {
 	unread   bool // There is a body, and it has not been read to its end.
 	status   int  // It is zero until the answer has begun.
 
-	pattern  string // The metrics count the request under this pattern.
-	action   string // It names an operator's action in the log, and is empty otherwise.
-	caller   *access.Account
-	hasLogin bool // The caller is known by a UsernameToken in the body.
-	query    query
-	services []catalog.Service // They are set if the path is that of a soap:address.
+	pattern     string // The metrics count the request under this pattern.
+	action      string // It names an operator's action in the log, and is empty otherwise.
+	caller      *access.Account
+	hasLogin    bool // The caller is known by a UsernameToken in the body.
+	query       query
+	actionRoles actionRoles
+	services    []catalog.Service // They are set if the path is that of a soap:address.
 
 	reserved memory.Reservation // It covers the body until the call ends or the engine takes it over.
 }

@@ -22,6 +22,9 @@ func (s *server) deploy(c *call) (api.Deployment, error) {
 	for _, v := range deployed.Versions {
 		d.Processes = append(d.Processes, s.queries.Describe(v))
 	}
+	for _, v := range deployed.Unchanged {
+		d.Unchanged = append(d.Unchanged, v.DisplayName())
+	}
 	for _, warning := range deployed.Warnings {
 		d.Warnings = append(d.Warnings, warning.String())
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/bpelrun/bpelrun/internal/engine"
 	"github.com/bpelrun/bpelrun/internal/engine/queries"
+	"github.com/bpelrun/bpelrun/internal/engine/records"
 	"github.com/bpelrun/bpelrun/internal/kernel/message"
 )
 
@@ -28,6 +29,10 @@ func (s *server) message(c *call) error {
 		}
 		return p
 	}
+	submission.Target, err = targetOf(c.query)
+	if err != nil {
+		return err
+	}
 	format := accepted(c.r, input.format)
 	outcome, err := s.submit(c, submission)
 	switch answer := outcome.Answer; {
@@ -45,6 +50,19 @@ func (s *server) message(c *call) error {
 		c.send(http.StatusOK, jsonType, append(outcome.Endpoint.Operation.Output.JSON(answer.Body), '\n'))
 	}
 	return nil
+}
+
+// targetOf returns where a message is meant to go, or nil if the router is to decide that.
+func targetOf(q query) (*engine.Target, error) {
+	instance, version := q.Get("instance"), q.number("version")
+	switch {
+	case instance != "":
+		id, err := records.ParseInstanceID(instance)
+		return &engine.Target{Instance: id, Version: version}, err
+	case version != 0:
+		return &engine.Target{Version: version}, nil
+	}
+	return nil, nil
 }
 
 // submit hands a message to the engine, within a span. The span has a fault's name, but not its reason or data.

@@ -61,6 +61,7 @@ func (s *server) applyInBulk(c *call) (outcomes api.Page[api.BulkOutcome], err e
 	if err != nil {
 		return outcomes, err
 	}
+	job.Revisions = request.Revisions
 	outcomes.Items, err = job.Apply(c.ctx(), request.Instances)
 	return outcomes, err
 }

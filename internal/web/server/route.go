@@ -4,6 +4,8 @@ import (
 	"net/http"
 	"reflect"
 	"strings"
+
+	"github.com/bpelrun/bpelrun/internal/web/api"
 )
 
 const (
@@ -27,6 +29,8 @@ type route struct {
 	parameters            []parameter
 	bodies                []string     // These are the media types that it takes.
 	bodyType              reflect.Type // It is nil if a process's schema gives the form of the body.
+	offered               offeredAction
+	takesRevision         bool
 	operation
 }
 
@@ -68,6 +72,9 @@ func returnsJSON[T any](get func(*call) (T, error)) operation {
 		value, err := get(c)
 		if err != nil {
 			return err
+		}
+		if offering, offers := any(&value).(api.Offering); offers {
+			offering.Restrict(c.permits)
 		}
 		return sendJSON(c, http.StatusOK, value)
 	}, answer{http.StatusOK, jsonMedia, reflect.TypeFor[T]()})

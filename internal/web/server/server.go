@@ -21,6 +21,7 @@ type server struct {
 	queries     queries.Reader
 	operator    commands.Operator
 	guard       originGuard
+	actionRoles actionRoles
 	description func() ([]byte, error)
 	diagrams    sync.Map // It maps a versionKey to a function that draws once.
 }
@@ -29,6 +30,7 @@ type server struct {
 func New(e *engine.Engine, o Options) http.Handler {
 	s := &server{Options: o.withDefaults(), engine: e, queries: queries.Of(e), operator: commands.Of(e), guard: newOriginGuard(o)}
 	routes := s.routes()
+	s.actionRoles = rolesOfActions(routes)
 	s.description = sync.OnceValues(func() ([]byte, error) { return encode(describe(routes)) })
 	paths := map[string]methods{}
 	for _, route := range routes {
@@ -124,6 +126,12 @@ func (s *server) dispatch(c *call, byMethod methods) (err error) {
 	if err != nil {
 		return err
 	}
+	if route.takesRevision {
+		if err := c.passOnRevision(); err != nil {
+			return err
+		}
+	}
+	c.actionRoles = s.actionRoles
 	return route.serve(c)
 }
 

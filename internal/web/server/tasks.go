@@ -46,13 +46,13 @@ func (s *server) tasks(c *call) (api.Page[api.Task], error) {
 		worker = c.worker()
 	}
 	if q.is("notifications") {
-		return s.queries.NotificationsFor(c.ctx(), worker, filter, q.paging())
+		return s.queries.AskedBy(c.worker()).NotificationsFor(c.ctx(), worker, filter, q.paging())
 	}
-	return s.queries.TasksFor(c.ctx(), worker, filter, q.paging())
+	return s.queries.AskedBy(c.worker()).TasksFor(c.ctx(), worker, filter, q.paging())
 }
 
 func (s *server) task(c *call) (api.Task, error) {
-	return s.queries.TaskFor(c.ctx(), c.limitedTo(), c.id())
+	return s.queries.AskedBy(c.worker()).TaskFor(c.ctx(), c.limitedTo(), c.id())
 }
 
 func (s *server) act(verb commands.TaskVerb) handler {

@@ -121,6 +121,7 @@ func (d *desk) tourIncidents() {
 func (d *desk) tourTasks() {
 	task := d.openTask()
 	d.get(task).want(200, `"outputSchema":`)
+	d.get(task+"/candidates").want(200, `"root"`)
 	for _, verb := range []string{"claim", "start", "release", "reassign?to=root", "fail"} {
 		d.post(task+"/"+verb, "").want(204)
 	}

@@ -2,27 +2,32 @@
 
 import { call, path } from "../lib/api.js";
 import { action, confirmed } from "../lib/dialog.js";
-import { cancelButton, terminateButton } from "../repair/ending.js";
+import { instanceName } from "../lib/names.js";
+import { may } from "../lib/session.js";
+import { button } from "../lib/widgets.js";
+import { askToTerminate, cancelButton, order } from "../repair/ending.js";
 import { moveInstance } from "../repair/move.js";
 
-export function instanceActions(instance) {
-  const { id, state, ended, cancelling, incidents } = instance;
-  const address = path`v1/instances/${id}`;
-  if (ended) {
-    return confirmed("Delete", "Delete this instance?", "Its variables and history are deleted.", async () => {
-      await call("DELETE", address);
-      location.hash = "#/instances";
-      return "The instance is deleted.";
-    });
-  }
-  const post = (verb, notice) => () => call("POST", `${address}/${verb}`).then(() => notice);
-  const inQuarantine = incidents?.some((incident) => incident.quarantine);
-  return [
-    state === "suspended"
-      ? action("Resume", post("resume", "The instance is resumed."))
-      : action("Suspend", post("suspend", "The instance is suspended.")),
-    !inQuarantine && action("Move…", () => moveInstance(instance)),
-    !inQuarantine && !cancelling && cancelButton(id),
-    terminateButton(id),
-  ];
+function deleteButton(instance) {
+  const name = instanceName(instance);
+  return confirmed("Delete", `Delete ${name}?`, "Its variables and history are deleted, and cannot be brought back.", async () => {
+    await call("DELETE", path`v1/instances/${instance.id}`, { revision: instance.revision });
+    location.hash = "#/instances";
+    return `${name} is deleted.`;
+  });
 }
+
+// It is one button in both states, so that it keeps the focus.
+function suspensionButton(instance) {
+  const name = instanceName(instance);
+  if (may(instance, "resume")) return action("Resume", order(instance, "resume", `${name} is resumed.`));
+  return may(instance, "suspend") && action("Suspend", order(instance, "suspend", `${name} is suspended.`));
+}
+
+export const instanceActions = (instance) => [
+  suspensionButton(instance),
+  may(instance, "move") && action("Move…", () => moveInstance(instance)),
+  may(instance, "cancel") && cancelButton(instance),
+  may(instance, "terminate") && button("Terminate…", () => askToTerminate(instance)),
+  may(instance, "delete") && deleteButton(instance),
+];

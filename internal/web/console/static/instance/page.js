@@ -5,7 +5,6 @@ import { Diagram } from "../lib/diagram.js";
 import { h } from "../lib/dom.js";
 import { exactly } from "../lib/format.js";
 import { wordsOf } from "../lib/language.js";
-import { can } from "../lib/session.js";
 import { facts, heading, instanceState, keys, processLink, searchValues } from "../lib/widgets.js";
 import { instanceActions } from "./actions.js";
 import { History } from "./history.js";
@@ -37,7 +36,7 @@ export function instancePage(id) {
       const context = { instance, process, diagram, timeline, words: wordsOf(process) };
       diagram.mark(replay.states ?? instance.nodes ?? []);
       return [
-        heading([instance.process, " ", h("code.muted", id), " ", instanceState(instance)], can("admin") && instanceActions(instance)),
+        heading([instance.process, " ", h("code.muted", id), " ", instanceState(instance)], instanceActions(instance)),
         facts({
           Process: processLink(instance.process, instance.version),
           Started: exactly(instance.started),

@@ -123,8 +123,8 @@ export class Replay {
     return h("div.replay",
       h("div.actions",
         button(this.#playing ? "Pause" : "Play", () => this.#toggle(), { class: "primary" }),
-        button("Step back", () => this.#jump(this.#wanted - 1)),
-        button("Step", () => this.#jump(this.#wanted + 1)),
+        button("Step back", () => this.#jump(this.#wanted - 1), { "data-repeats": true }),
+        button("Step", () => this.#jump(this.#wanted + 1), { "data-repeats": true }),
         this.#slider,
         h("span.muted", `${numeral(position)} of ${numeral(this.#total)}`)),
       // Reading out every event of a running replay would drown all else.

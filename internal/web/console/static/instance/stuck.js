@@ -6,7 +6,8 @@ import { path, withQuery } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { clip, count, numeral, when } from "../lib/format.js";
 import { isGraph } from "../lib/language.js";
-import { can } from "../lib/session.js";
+import { instanceName } from "../lib/names.js";
+import { may } from "../lib/session.js";
 import { badge, button, fault, keys, panel } from "../lib/widgets.js";
 import { expiry, messageActions } from "../pages/messages.js";
 import { circumstances, remedies } from "../repair/remedies.js";
@@ -78,9 +79,9 @@ function waitDetail(context, wait) {
   const detail = wait.for === "task" && wait.detail
     ? h("a", { href: path`#/tasks/${wait.detail}` }, "Open the task")
     : clip(wait.detail ?? "", 300);
-  const signal = wait.for === "signal" && can("send") && context.instance.state !== "suspended"
-    && button("Signal…", () => signalToken(context.instance.id, wait), { "aria-label": `Signal ${wait.token ?? wait.detail}` });
-  const timer = wait.timer && can("admin") && timerActions(context.instance, wait);
+  const signal = may(wait, "signal")
+    && button("Signal…", () => signalToken(context.instance.id, wait, instanceName(context.instance)), { "aria-label": `Signal ${wait.token ?? wait.detail}` });
+  const timer = wait.timer && timerActions(context.instance, wait);
   return h("p.muted", laneLink(context, wait.lane), " ", detail, wait.due && [wait.detail ? ", due " : "due ", when(wait.due)], signal && [" ", signal],
     timer && [" ", timer]);
 }
@@ -94,7 +95,7 @@ function waiting(context) {
   const tools = paged && h("span.muted", `from ${numeral(instance.handlers.length)} of ${count(instance.handlerCount, context.words.live)}`);
   return groups.length > 0 && panel("Waiting", { tools }, h("ul.rows", groups.map(([key, waits]) => {
     const [first] = waits;
-    const operations = first.for === "message" && can("send") ? process.operations.filter((o) => o.name === first.detail?.split(/[ ,]/)[0]) : [];
+    const operations = first.for === "message" ? process.operations.filter((o) => may(o, "send") && o.name === first.detail?.split(/[ ,]/)[0]) : [];
     const state = instance.nodes?.find(({ node }) => node === first.node);
     // Beyond this page of lanes, only the number of the activity's runs is known.
     const more = (paged && state?.[first.handler ? "enabled" : "active"] || waits.length) - Math.min(SHOWN, waits.length);
@@ -104,7 +105,7 @@ function waiting(context) {
         waits.slice(0, SHOWN).map((wait) => waitDetail(context, wait)),
         more > 0 && h("p.muted", `and ${numeral(more)} more ${paged ? "in this activity" : "like these"}`)),
       h("div.actions", operations.map((o) => button(operations.length > 1 ? `Post on ${o.partnerLink}…` : "Post…",
-        () => postMessage(instance.process, o), { "aria-label": `Post ${o.name}` }))));
+        () => postMessage(instance.process, { ...o, target: { instance: instance.id, name: instanceName(instance) } }), { "aria-label": `Post ${o.name}` }))));
   })));
 }
 

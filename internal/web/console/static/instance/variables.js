@@ -3,11 +3,12 @@
 import { editor } from "../forms/editor.js";
 import { call, get, path } from "../lib/api.js";
 import { action, dialog } from "../lib/dialog.js";
-import { h } from "../lib/dom.js";
+import { element, h, render } from "../lib/dom.js";
 import { clip } from "../lib/format.js";
 import { pretty } from "../lib/json.js";
 import { isGraph } from "../lib/language.js";
-import { can } from "../lib/session.js";
+import { instanceName } from "../lib/names.js";
+import { may } from "../lib/session.js";
 import { empty, panel, verbatim } from "../lib/widgets.js";
 
 const isSet = ({ value, xml }) => value !== null || Boolean(xml);
@@ -18,29 +19,49 @@ function show({ name, value, xml }) {
 
 async function edit({ instance, process }, handler, { name, scope }) {
   const address = path`v1/instances/${instance.id}/variables/${name}`;
-  const { value, xml, scope: found } = await get(address, { handler });
+  const { value, xml, revision, scope: found } = await get(address, { handler });
   if (found !== scope) throw new Error(`It is hidden by the variable ${name} of ${found}, and cannot be set while that lives.`);
   const text = editor({ name, example: value, xml, plain: isGraph(process) });
+  const conflict = element(h("div.remark"));
+
+  // The user can overwrite a newer value only by ticking the box below it, which holds that value's revision.
+  async function showNewer() {
+    const newer = await get(address, { handler });
+    if (newer.revision === revision || newer.scope !== scope) return;
+    render(conflict, h("div.warning.stack", { key: newer.revision },
+      h("p", `${name} has changed since you began to edit it. It is now:`),
+      verbatim(pretty(newer.value)),
+      h("label", h("input", { type: "checkbox", name: "overwritten", value: newer.revision }), " Overwrite this newer value")));
+  }
+
   dialog({
-    title: `Set ${name}${handler ? ` of #${handler}` : ""}`,
+    title: `Set ${name}${handler ? ` of #${handler}` : ""} in ${instanceName(instance)}`,
     verb: "Set",
-    content: text.node,
-    submit: () => call("PUT", address, { query: { handler }, ...text.content() }).then(() => `${name} is set.`),
+    content: [text.node, conflict],
+    async submit({ overwritten }) {
+      const seen = overwritten?.checked ? overwritten.value : revision;
+      try {
+        await call("PUT", address, { query: { handler }, ...text.content(), revision: seen });
+      } catch (problem) {
+        if (problem.status === 409) await showNewer();
+        throw problem;
+      }
+      return `${name} is set.`;
+    },
   });
 }
 
 function list(context, handler, variables) {
-  const { instance, process } = context;
+  const { process } = context;
   if (!variables?.length) return empty("None.");
   const named = Map.groupBy(variables, ({ name }) => name);
   return h("ul.variables", variables.map((variable, i) => {
     const { name, scope, value } = variable;
     const alone = named.get(name).length === 1;
-    const editable = can("admin") && !instance.ended;
     return h("li", { key: alone ? name : `${name} ${i}` },
       h("span", { title: scope }, name, !alone && h("small", ` in ${scope}`)),
       isSet(variable) ? h("code", clip(pretty(value), 300).replace(/\n */g, " ")) : h("span.muted", isGraph(process) ? "null" : "not set"),
-      editable
+      may(variable, "set")
         ? action("Edit", () => edit(context, handler, variable), { class: "link", "aria-label": `Edit ${name}` })
         : isSet(variable) && action("Show", () => show(variable), { class: "link", "aria-label": `Show ${name}` }));
   }));

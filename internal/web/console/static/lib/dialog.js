@@ -15,7 +15,7 @@ export function notify(text) {
 
 export const explain = (problem) => h("div.problem", { role: "alert" }, problem.message, problem.fault && fault(problem.fault));
 
-/** The second click of a double click can land on what the first has put under the pointer, so it must do nothing. */
+/** Ignores the second click of a double click, which pointer.js does for every control as well. */
 export const oncePerClick = (onclick) => (event) => (event.detail > 1 ? event.preventDefault() : onclick?.(event));
 
 /**
@@ -39,7 +39,7 @@ export function actionForm({ content, verb, danger, submit, beside }) {
     outcome.scrollIntoView({ block: "nearest" });
   }
   return element(h("form.stack", { onsubmit }, content, outcome,
-    h("div.actions.submit", beside, verb && h("button", { class: danger ? "danger" : "primary", onclick: oncePerClick() }, verb))));
+    h("div.actions.submit", beside, verb && h("button", { class: danger ? "danger" : "primary" }, verb))));
 }
 
 /** Opens a modal dialog around what `content({close, signal})` returns. The signal aborts when the dialog closes. */
@@ -58,6 +58,12 @@ export function modal(title, content) {
   box.querySelector("input, select, textarea")?.focus();
 }
 
+// After a refusal, the page behind a dialog shows how things are now.
+function refreshAndThrow(problem) {
+  refresh();
+  throw problem;
+}
+
 /**
  * Opens a dialog with a form. `submit(fields, signal)` returns a string to close it with that notice, or a description to
  * show in it. The signal aborts when the dialog closes.
@@ -65,9 +71,9 @@ export function modal(title, content) {
 export function dialog({ title, submit, ...form }) {
   modal(title, ({ close, signal }) => actionForm({
     ...form,
-    beside: button("Close", oncePerClick(close)),
+    beside: button("Close", close),
     async submit(fields) {
-      const result = await submit(fields, signal);
+      const result = await Promise.resolve(submit(fields, signal)).catch(refreshAndThrow);
       if (typeof result === "string") {
         close();
         notify(result);
@@ -80,22 +86,22 @@ export function dialog({ title, submit, ...form }) {
 
 /** A button that does something at once. `run` returns the notice, if there is one. */
 export function action(text, run, props) {
-  return button(text, oncePerClick(async ({ currentTarget }) => {
+  return button(text, async ({ currentTarget }) => {
     if (currentTarget.ariaBusy) return;
     currentTarget.ariaBusy = "true";
     try {
       const notice = await run();
       if (notice) notify(notice);
     } catch (problem) {
-      dialog({ title: `${text} failed`, content: explain(problem) });
+      dialog({ title: `${text.replace("…", "")} failed`, content: explain(problem) });
     }
     await refresh();
     currentTarget.ariaBusy = null;
-  }), props);
+  }, props);
 }
 
 /** A button that asks first, for what cannot be undone. `run` returns the notice. */
 export function confirmed(verb, title, consequence, run) {
   const ask = () => dialog({ title, content: h("p", consequence), verb, danger: true, submit: run });
-  return button(`${verb}…`, oncePerClick(ask));
+  return button(`${verb}…`, ask);
 }

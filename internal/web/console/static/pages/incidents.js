@@ -3,7 +3,6 @@
 import { h } from "../lib/dom.js";
 import { when } from "../lib/format.js";
 import { listPage } from "../lib/list.js";
-import { can } from "../lib/session.js";
 import { instanceLink, processLink, searchValues, table } from "../lib/widgets.js";
 import { circumstances, remedies } from "../repair/remedies.js";
 
@@ -22,6 +21,6 @@ export const incidentsPage = (values) => listPage({
     Activity: (i) => [i.activity, h("div.muted", i.at)],
     Cause: (i) => [i.cause, h("div.muted", circumstances(i))],
     Since: (i) => when(i.since),
-    Actions: can("admin") && remedies,
+    Actions: items.some((i) => i.actions) && remedies,
   }),
 });

@@ -2,7 +2,7 @@
 
 import { duration, exactly, instant } from "../lib/format.js";
 import { listPage } from "../lib/list.js";
-import { can } from "../lib/session.js";
+import { may, me } from "../lib/session.js";
 import { instanceLink, instanceState, processLink, searchColumn, table } from "../lib/widgets.js";
 import { bulkActions } from "../repair/bulk.js";
 
@@ -23,7 +23,7 @@ export const instancesPage = (values) => listPage({
     { name: "until", label: "Started until", type: "datetime-local" },
   ],
   query: (filter) => ({ ...filter, since: instant(filter.since), until: instant(filter.until) }),
-  actions: (selection) => can("admin") && bulkActions(selection),
+  actions: (selection) => may(me, "bulk") && bulkActions(selection),
   nothing: "No instance matches.",
   rows: (items) => table(items, (i) => i.id, {
     Instance: (i) => instanceLink(i.id),

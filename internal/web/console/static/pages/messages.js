@@ -3,9 +3,9 @@
 import { call, get, path } from "../lib/api.js";
 import { action, confirmed, dialog } from "../lib/dialog.js";
 import { h } from "../lib/dom.js";
-import { when } from "../lib/format.js";
+import { clip, when } from "../lib/format.js";
 import { listPage } from "../lib/list.js";
-import { can } from "../lib/session.js";
+import { may } from "../lib/session.js";
 import { badge, instanceLink, keys, processLink, table, verbatim } from "../lib/widgets.js";
 
 export function receiptText({ status, deadLetter }) {
@@ -13,15 +13,15 @@ export function receiptText({ status, deadLetter }) {
   return status === "held" ? "The message is held until an activity takes it." : "The message was delivered.";
 }
 
-export function messageActions({ id, operation, deadLetter }) {
+export function messageActions(message) {
+  const { id, operation, process, revision } = message;
+  const name = clip([operation, "for", process, ...message.keys].join(" "), 160);
   const address = path`v1/messages/${id}`;
   return h("div.actions",
-    action("Show", async () => dialog({ title: `Message ${operation}`, content: verbatim((await get(address)).xml ?? "") })),
-    can("admin") && [
-      deadLetter && action("Send again", () => call("POST", `${address}/resend`).then(receiptText)),
-      confirmed("Drop", `Drop this ${operation} message?`, "It is deleted, and no instance will get it.",
-        () => call("DELETE", address).then(() => "The message is dropped.")),
-    ]);
+    action("Show", async () => dialog({ title: `Message ${name}`, content: verbatim((await get(address)).xml ?? "") })),
+    may(message, "resend") && action("Send again", () => call("POST", `${address}/resend`, { revision }).then(receiptText)),
+    may(message, "drop") && confirmed("Drop", `Drop the message ${name}?`, "It is deleted, and no instance will get it. A caller who waits for its reply gets a fault.",
+      () => call("DELETE", address, { revision }).then(() => "The message is dropped.")));
 }
 
 export const expiry = ({ expires, deadLetter }) => expires && [deadLetter ? "deleted " : "a dead letter ", when(expires)];

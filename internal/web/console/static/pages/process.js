@@ -8,24 +8,44 @@ import { action, confirmed } from "../lib/dialog.js";
 import { h } from "../lib/dom.js";
 import { exactly } from "../lib/format.js";
 import { isGraph } from "../lib/language.js";
-import { can } from "../lib/session.js";
+import { can, may, me } from "../lib/session.js";
 import { currentOf, versionsOf } from "../lib/versions.js";
 import { badge, button, facts, heading, panel, processLink, table } from "../lib/widgets.js";
 import { moveInstances } from "../repair/move.js";
 import { timesPanel } from "./times.js";
 
+const mayStart = (process) => isGraph(process) && process.operations.some((o) => o.name === "start" && may(o, "send"));
+
+// From the page of the current version, a message may still go to an instance of any version, unless it can start one.
+function targetOf({ state, version }, operation) {
+  return operation.starts || state === "superseded" ? { version } : undefined;
+}
+
+/** Says why a version starts no instances. */
+function hindrance({ verdict, reason, state }, current) {
+  if (verdict) return h("p.warning", `This process cannot be started here. Its verdict is "${verdict}": ${reason}.`);
+  return state === "superseded"
+    && h("p.warning", `This version starts no instances, because version ${current.version} has taken its place. Messages from here go only to its own instances.`);
+}
+
 export function processPage(name, { version }) {
   const address = path`v1/processes/${name}`;
   const diagram = new Diagram();
 
-  const retirement = ({ state }) => (state === "retired"
-    ? action("Activate", () => call("POST", `${address}/activate`).then(() => `${name} starts instances again.`))
-    : action("Retire", () => call("POST", `${address}/retire`).then(() => `${name} starts no more instances. Those that run go on.`)));
+  async function change(verb, { revision }, notice) {
+    await call("POST", `${address}/${verb}`, { revision });
+    return notice;
+  }
+
+  function retirement(current) {
+    if (may(current, "activate")) return action("Activate", () => change("activate", current, `${name} starts instances again.`));
+    return may(current, "retire") && action("Retire", () => change("retire", current, `${name} starts no more instances. Those that run go on.`));
+  }
 
   const activation = (p, current) => confirmed(`Activate v${p.version}`, `Activate version ${p.version} of ${name}?`,
     `New instances start on version ${p.version} in place of version ${current.version}. Those that run stay on their versions.`
       + (current.state === "retired" ? " The process is then no longer retired." : ""), async () => {
-      await call("POST", `${address}/activate`, { query: { version: p.version } });
+      await call("POST", `${address}/activate`, { query: { version: p.version }, revision: p.revision });
       return `Version ${p.version} starts the instances of ${name}.`;
     });
 
@@ -35,7 +55,7 @@ export function processPage(name, { version }) {
 
   const removal = (p, last) => confirmed("Remove", `Remove version ${p.version} of ${name}?`,
     "Its files are deleted from the store. This is refused while it has instances, running or ended.", async () => {
-      await call("DELETE", `${address}/versions/${p.version}`);
+      await call("DELETE", `${address}/versions/${p.version}`, { revision: p.revision });
       location.hash = last ? "#/processes" : path`#/processes/${name}`;
       return `Version ${p.version} is removed.`;
     });
@@ -44,7 +64,8 @@ export function processPage(name, { version }) {
     Operation: (o) => [o.name, " ", o.starts && badge("active", "starts")],
     Link: (o) => o.partnerLink,
     Kind: (o) => (o.oneWay ? "one-way" : "request"),
-    Actions: can("send") && ((o) => button("Post…", () => postMessage(name, o, isGraph(process)), { "aria-label": `Post ${o.name}` })),
+    Actions: (o) => may(o, "send")
+      && button("Post…", () => postMessage(name, { ...o, target: targetOf(process, o) }, isGraph(process)), { "aria-label": `Post ${o.name}` }),
   });
 
   return {
@@ -59,9 +80,10 @@ export function processPage(name, { version }) {
       return { process, times, versions };
     },
     view: ({ process, times, versions }) => [
-      heading([name, " ", badge(process.state)],
-        can("send") && isGraph(process) && process.state === "active" && button("Start…", () => startInstance(process), { class: "primary" }),
-        can("admin") && retirement(currentOf(versions))),
+      heading([name, " ", badge(process.state), process.verdict && badge("held", process.verdict)],
+        mayStart(process) && button("Start…", () => startInstance(process), { class: "primary" }),
+        retirement(currentOf(versions))),
+      hindrance(process, currentOf(versions)),
       facts({ Version: String(process.version), Language: process.language, Namespace: process.namespace, Conflicts: !isGraph(process) && process.conflicts }),
       h("div.columns",
         h("div.stack",
@@ -72,9 +94,9 @@ export function processPage(name, { version }) {
             Deployed: (p) => exactly(p.deployed),
             Actions: can("read") && ((p) => h("div.actions",
               h("a", { href: withQuery("#/instances", { process: name, version: p.version }) }, "Instances"),
-              can("admin") && versions.length > 1 && moving(p),
-              can("admin") && p.state === "superseded" && activation(p, currentOf(versions)),
-              can("admin") && p.state !== "active" && removal(p, versions.length === 1))),
+              may(me, "bulk") && versions.length > 1 && moving(p),
+              may(p, "activate") && p.state === "superseded" && activation(p, currentOf(versions)),
+              may(p, "remove") && removal(p, versions.length === 1))),
           })),
           times && timesPanel(times)),
         can("read") && diagram.panel()),

@@ -22,6 +22,8 @@ export class Batch {
   #query;
   #plan;
   #done;
+  // This has, by its id, the revision of each instance as it was listed, or that of its move as it was checked.
+  #revisions = new Map();
 
   /** `done` is what becomes of each instance, such as "suspended". */
   constructor({ verb, query, plan, done }) {
@@ -42,6 +44,7 @@ export class Batch {
     do {
       const { items, next } = await get(this.#address, { ...this.#query, cursor, limit: PART });
       ids.push(...items.map(({ id }) => id));
+      for (const { id, revision } of items) this.#revisions.set(id, revision);
       cursor = next;
       show(h("p.muted", `${count(ids.length, "instance")} found so far…`));
     } while (cursor && !signal.aborted);
@@ -49,7 +52,11 @@ export class Batch {
   }
 
   async #post(instances, dryRun) {
-    const { items } = await call("POST", this.#address, { query: { ...this.#query, dryRun }, ...jsonContent({ instances, plan: this.#plan }) });
+    const revisions = dryRun ? undefined : Object.fromEntries(instances.map((id) => [id, this.#revisions.get(id)]));
+    const { items } = await call("POST", this.#address, { query: { ...this.#query, dryRun }, ...jsonContent({ instances, plan: this.#plan, revisions }) });
+    for (const { instance, move } of items) {
+      if (move?.revision) this.#revisions.set(instance, move.revision);
+    }
     return items;
   }
 

@@ -5,6 +5,7 @@ import { call, path } from "../lib/api.js";
 import { dialog } from "../lib/dialog.js";
 import { element, h } from "../lib/dom.js";
 import { count } from "../lib/format.js";
+import { instanceName } from "../lib/names.js";
 import { currentOf, versionsOf } from "../lib/versions.js";
 import { facts, labelled } from "../lib/widgets.js";
 import { Batch, scopeOf } from "./batch.js";
@@ -30,15 +31,19 @@ async function moveDialog({ title, intro, process, from, preview }) {
   });
 }
 
-export function moveInstance({ id, process, version }) {
+export function moveInstance(instance) {
+  const { id, process, version } = instance;
   async function preview({ to, plan, ask }) {
-    const post = (dryRun) => call("POST", path`v1/instances/${id}/move`, { query: { to, dryRun }, ...jsonContent(plan) });
-    const already = `The instance is already on version ${to}.`;
-    const run = async () => ({ notice: (await post(false)).moved ? `The instance is moved to version ${to}.` : already });
-
+    const post = (dryRun, revision) => call("POST", path`v1/instances/${id}/move`, { query: { to, dryRun }, ...jsonContent(plan), revision });
     const report = await post(true);
+
+    async function run() {
+      await post(false, report.revision);
+      return { notice: `${instanceName(instance)} is moved to version ${to}.` };
+    }
+
     ask(report.questions ?? []);
-    if (report.from === report.to) return { content: h("p", already) };
+    if (report.from === report.to) return { content: h("p", `The instance is already on version ${to}.`) };
     const blocked = Boolean(report.questions || report.obstacles);
     return {
       content: [
@@ -51,7 +56,7 @@ export function moveInstance({ id, process, version }) {
       offer: !blocked && { verb: `Move to version ${to}`, run },
     };
   }
-  return moveDialog({ title: `Move instance ${id}`, intro: facts({ Process: process, Version: String(version) }), process, from: version, preview });
+  return moveDialog({ title: `Move ${instanceName(instance)}`, intro: facts({ Process: process, Version: String(version) }), process, from: version, preview });
 }
 
 /** The selection is {query, labels}, as a list gives it. */

@@ -1,6 +1,5 @@
 // The form for the plan of a move: answers to its questions, and pairs of activities.
 
-import { oncePerClick } from "../lib/dialog.js";
 import { element, h, render } from "../lib/dom.js";
 import { button, labelled } from "../lib/widgets.js";
 
@@ -32,12 +31,12 @@ function questionField({ id, text, choices }) {
 function rowsField(adding, columns) {
   const rows = new Set();
   const node = element(h("div.stack.pairs"));
-  const draw = () => render(node, [...rows], button(adding, oncePerClick(add)));
+  const draw = () => render(node, [...rows], button(adding, add));
 
   function add() {
     const row = element(h("div.pair",
       Object.entries(columns).map(([label, placeholder]) => labelled(label, h("input", { placeholder, required: true }))),
-      button("Remove", oncePerClick(() => remove(row)))));
+      button("Remove", () => remove(row))));
     rows.add(row);
     draw();
     row.querySelector("input").focus();

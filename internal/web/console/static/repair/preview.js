@@ -1,6 +1,6 @@
 // A dialog that first finds out what an action would do, and then offers to do just that.
 
-import { explain, modal, notify, oncePerClick } from "../lib/dialog.js";
+import { explain, modal, notify } from "../lib/dialog.js";
 import { element, h, render } from "../lib/dom.js";
 import { refresh } from "../lib/live.js";
 import { button } from "../lib/widgets.js";
@@ -23,9 +23,9 @@ export function previewDialog({ title, intro, fields, again, preview }) {
     function drawButtons() {
       render(buttons,
         changed && h("span.muted", "The plan has changed since the preview."),
-        button("Close", oncePerClick(close)),
-        h("button", { "aria-busy": busy && "true", onclick: oncePerClick() }, again),
-        offer && !changed && button(offer.verb, oncePerClick(accept), { class: "danger" }));
+        button("Close", close),
+        h("button", { "aria-busy": busy && "true" }, again),
+        offer && !changed && button(offer.verb, accept, { class: "danger" }));
     }
 
     function withdraw() {
