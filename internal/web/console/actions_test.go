@@ -15,11 +15,11 @@ import (
 
 type point struct{ X, Y float64 }
 
-func (b *browser) mouse(event input.MouseType, at point, clicks int64) {
+func (b *browser) mouse(event input.DispatchMouseEventType, at point, clicks int64) {
 	b.t.Helper()
 	params := input.DispatchMouseEventParams{Type: event, X: at.X, Y: at.Y}
 	if clicks > 0 {
-		params.Button = input.Left
+		params.Button = input.MouseButtonLeft
 		params.ClickCount = clicks
 	}
 	_, err := chromedp.Call(b.ctx, input.DispatchMouseEvent, params)
@@ -32,15 +32,15 @@ func (b *browser) pointAt(name string) point {
 	b.until("find.focus(%s)", name)
 	at := evaluate[point](b, `[...find.top().querySelectorAll("button")].filter((node) => find.name(node) === %s)
 		.map((node) => node.getBoundingClientRect()).map(({ x, y, width, height }) => ({ X: x + width / 2, Y: y + height / 2 }))[0]`, name)
-	b.mouse(input.MouseMoved, point{1, 1}, 0)
-	b.mouse(input.MouseMoved, at, 0)
+	b.mouse(input.DispatchMouseEventTypeMouseMoved, point{1, 1}, 0)
+	b.mouse(input.DispatchMouseEventTypeMouseMoved, at, 0)
 	return at
 }
 
 func (b *browser) clickAt(at point, clicks int64) {
 	b.t.Helper()
-	b.mouse(input.MousePressed, at, clicks)
-	b.mouse(input.MouseReleased, at, clicks)
+	b.mouse(input.DispatchMouseEventTypeMousePressed, at, clicks)
+	b.mouse(input.DispatchMouseEventTypeMouseReleased, at, clicks)
 }
 
 // doubleClick makes the worst double click: the page has already changed as a script says when the second click comes.
@@ -54,7 +54,7 @@ func (b *browser) doubleClick(name, changed string) {
 	if actions := evaluate[int](b, "actions"); actions != 0 {
 		b.t.Errorf("the second click on %s made %d requests", name, actions)
 	}
-	b.mouse(input.MouseMoved, point{1, 1}, 0)
+	b.mouse(input.DispatchMouseEventTypeMouseMoved, point{1, 1}, 0)
 }
 
 // countActions counts in the page's variable actions the requests from now on that change something.
@@ -149,7 +149,7 @@ func (b *browser) rowsStayUnderThePointer(e *bpelrun.Engine) {
 	b.clickAt(at, 1)
 	b.sees(".hint", "That click did nothing")
 	b.until(rows + "1")
-	b.mouse(input.MouseMoved, point{1, 1}, 0)
+	b.mouse(input.DispatchMouseEventTypeMouseMoved, point{1, 1}, 0)
 }
 
 func (b *browser) postCountsOnce(e *bpelrun.Engine) {
@@ -199,6 +199,7 @@ func TestConsequencesAreTold(t *testing.T) {
 	b.click("Post")
 	b.sees("dialog .warning", "is held: its instance does not wait for getResult now", "withdraws")
 	b.picture("held-request")
+	b.click("Close")
 
 	b.deployFolderAndFiles()
 	b.send(e, "review", bpelrun.Value(review{"D-2", "Lease", []string{"legal"}}))
@@ -241,7 +242,8 @@ func (b *browser) deployFolderAndFiles() {
 		b.click("Deploy")
 	}
 	folder := b.t.TempDir()
-	b.must(os.CopyFS(folder, os.DirFS(samples+"review")))
+	b.must(os.CopyFS(filepath.Join(folder, "review"), os.DirFS(samples+"review")))
+	b.must(os.Remove(filepath.Join(folder, "review", "review.bpel")))
 	b.must(os.CopyFS(filepath.Join(folder, "Größe"), os.DirFS(samples+"review-tasks")))
 	b.open("/processes")
 	b.click("Deploy…")

@@ -21,7 +21,7 @@ var rights = map[string]string{
 	"send read":                       `GET /soap/*/*, GET /v1/processes, GET /v1/processes/*`,
 	"tasks read":                      `GET /v1/tasks, GET /v1/tasks/*`,
 	"tasks": `POST /v1/tasks/*/claim, POST /v1/tasks/*/release, POST /v1/tasks/*/reassign, POST /v1/tasks/*/complete,
-		POST /v1/tasks/*/start, POST /v1/tasks/*/fail, POST /v1/tasks/*/skip, POST /v1/tasks/*/dismiss`,
+		POST /v1/tasks/*/start, POST /v1/tasks/*/fail, POST /v1/tasks/*/skip, POST /v1/tasks/*/dismiss, GET /v1/tasks/*/candidates`,
 	"read": `GET /metrics, GET /v1/deployments, GET /v1/processes/*/diagram, GET /v1/instances, GET /v1/instances/*,
 		GET /v1/instances/*/history, GET /v1/instances/*/lanes, GET /v1/instances/*/variables/*, GET /v1/incidents, GET /v1/webhooks,
 		GET /v1/messages, GET /v1/messages/*, GET /v1/events, GET /v1/processes/*/times, GET /v1/bulk/*`,
@@ -92,7 +92,7 @@ func TestWaysToGiveAToken(t *testing.T) {
 	}
 	d.as("shop").get("/v1/tasks/x/claim").wantProblem(405, "POST")
 	d.as("shop").post("/v1/tasks/x/claim", "").wantProblem(403, "role tasks")
-	newDesk(t, nil).get("/v1/me").want(200, `{"roles":["send","tasks","read","admin"]}`)
+	newDesk(t, nil).get("/v1/me").want(200, `{"roles":["send","tasks","read","admin"],`)
 }
 
 func TestTaskIsOnlyForThoseItIsOfferedTo(t *testing.T) {

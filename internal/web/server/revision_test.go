@@ -156,7 +156,7 @@ func TestStaleMessagesAndIncidentsAreRefused(t *testing.T) {
 
 func TestAMessageGoesWhereItIsMeantToOrNowhere(t *testing.T) {
 	withTwoCallers(t, func(one, other *desk) {
-		loan, err := os.ReadFile("../../../samples/loan-application/loan-application.xpdl")
+		loan, err := os.ReadFile("../../../samples/loan-application/loans.xpdl")
 		must(one.t, err)
 		one.upload(fstest.MapFS{"loan.xpdl": {Data: loan}}).want(200)
 		first, _ := one.start("loan-application", `{"number": "L-1"}`)
