@@ -63,7 +63,6 @@ func (e *Engine) PreviewMove(ctx context.Context, id ident.ID, order MoveOrder) 
 		return err
 	})
 	report.Moved = false
-	report.Revision = revision.OfMove(report)
 	return report, err
 }
 

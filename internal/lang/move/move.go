@@ -41,8 +41,6 @@ type Report struct {
 	Warnings  []string   `json:"warnings,omitempty"`
 	// UnusedAnswers has the IDs of the plan's answers that nothing in this instance has asked for.
 	UnusedAnswers []string `json:"unusedAnswers,omitempty"`
-	// Revision is set by a dry run. Two dry runs have the same one if they tell the same.
-	Revision string `json:"revision,omitempty"`
 }
 
 // Blocked tells whether something prevents the move.

@@ -10,8 +10,22 @@ type BulkRequest struct {
 	Instances []string `json:"instances"`
 	// Plan is for the action move.
 	Plan move.Plan `json:"plan,omitzero"`
-	// Revisions may have, by an instance's id, the revision that the caller saw. For a move it is that of the dry run's report.
+	// Revisions may have, by an instance's id, the revision that the caller saw. For a move it is that of the dry run.
 	Revisions map[string]string `json:"revisions,omitempty"`
+}
+
+// BulkResult is the answer to a BulkRequest.
+type BulkResult struct {
+	Items []BulkOutcome `json:"items"`
+	// Revisions is set by the dry run of a move. It is for the request that makes the move.
+	Revisions map[string]string `json:"revisions,omitempty"`
+}
+
+// MoveResult is the answer to the move of one instance.
+type MoveResult struct {
+	move.Report
+	// Revision is set by a dry run. A move that sends it as If-Match is refused if it would go otherwise.
+	Revision string `json:"revision,omitempty"`
 }
 
 // The values of BulkOutcome.Status.

@@ -5,24 +5,29 @@ import (
 	"time"
 
 	"github.com/bpelrun/bpelrun/internal/engine/bulk"
+	"github.com/bpelrun/bpelrun/internal/engine/revision"
 	"github.com/bpelrun/bpelrun/internal/lang/move"
 	"github.com/bpelrun/bpelrun/internal/web/api"
 )
 
 // move answers a move that is blocked with a problem, so that a caller who looks only at the status is not misled.
-func (s *server) move(c *call) (move.Report, error) {
+func (s *server) move(c *call) (api.MoveResult, error) {
 	plan, err := readJSON[move.Plan](s, c)
 	if err != nil {
-		return move.Report{}, err
+		return api.MoveResult{}, err
 	}
 	dryRun := c.query.is("dryRun")
 	report, err := s.operator.Move(c.ctx(), c.id(), c.query.number("to"), plan, dryRun, c.caller.Name)
 	if err == nil && report.Blocked() && !dryRun {
 		problem := problemf(http.StatusConflict, "%s", move.Explain(report))
 		problem.Move = &report
-		return report, problem
+		return api.MoveResult{}, problem
 	}
-	return report, err
+	result := api.MoveResult{Report: report}
+	if dryRun {
+		result.Revision = revision.OfMove(report)
+	}
+	return result, err
 }
 
 func (s *server) fireTimer(c *call) error {
@@ -49,7 +54,7 @@ func (s *server) selectForBulk(c *call) (api.Page[api.Summary], error) {
 	return job.Page(c.ctx(), c.query.paging())
 }
 
-func (s *server) applyInBulk(c *call) (outcomes api.Page[api.BulkOutcome], err error) {
+func (s *server) applyInBulk(c *call) (outcomes api.BulkResult, err error) {
 	request, err := readJSON[api.BulkRequest](s, c)
 	if err != nil {
 		return outcomes, err
@@ -63,5 +68,18 @@ func (s *server) applyInBulk(c *call) (outcomes api.Page[api.BulkOutcome], err e
 	}
 	job.Revisions = request.Revisions
 	outcomes.Items, err = job.Apply(c.ctx(), request.Instances)
+	if c.query.is("dryRun") {
+		outcomes.Revisions = revisionsOfMoves(outcomes.Items)
+	}
 	return outcomes, err
+}
+
+func revisionsOfMoves(outcomes []api.BulkOutcome) map[string]string {
+	revisions := map[string]string{}
+	for _, outcome := range outcomes {
+		if outcome.Move != nil {
+			revisions[outcome.Instance] = revision.OfMove(*outcome.Move)
+		}
+	}
+	return revisions
 }

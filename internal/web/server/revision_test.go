@@ -112,7 +112,7 @@ func TestAMoveAndABulkActionApplyWhatWasSeen(t *testing.T) {
 		waiting, overtaken := one.begin("a"), one.begin("b")
 		one.deployPausing("P2D")
 		preview := func(id string) string {
-			report := decode[struct{ Revision string }](one.post("/v1/instances/"+id+"/move?dryRun=true", keepTimer).want(200))
+			report := decode[api.MoveResult](one.post("/v1/instances/"+id+"/move?dryRun=true", keepTimer).want(200))
 			return report.Revision
 		}
 		race(one, other, http.MethodPost, "/v1/instances/"+waiting+"/move?to=2", keepTimer, preview(waiting))
@@ -122,6 +122,11 @@ func TestAMoveAndABulkActionApplyWhatWasSeen(t *testing.T) {
 		other.post("/v1/timers/"+other.instance(instance).Waits[0].Timer+"/fire", "").want(204)
 		one.post(instance+"/move?to=2", keepTimer, ifMatch(previewed)).wantProblem(409, "preview it again")
 		one.get(instance).want(200, `"process":"R","version":1`)
+
+		bulkMove := `{"instances": ["` + overtaken + `"], "revisions": {"` + overtaken + `": %q}}`
+		one.post("/v1/bulk/move?process=R", fmt.Sprintf(bulkMove, previewed)).want(200, "preview it again")
+		dryRun := decode[api.BulkResult](one.post("/v1/bulk/move?process=R&dryRun=true", fmt.Sprintf(bulkMove, "")))
+		one.post("/v1/bulk/move?process=R", fmt.Sprintf(bulkMove, dryRun.Revisions[overtaken])).want(200, `"status":"done"`)
 
 		request := fmt.Sprintf(`{"instances": [%[1]q, %[2]q], "revisions": {%[1]q: %[3]q, %[2]q: %[4]q}}`,
 			waiting, overtaken, one.instance("/v1/instances/"+waiting).Revision, one.instance(instance).Revision)

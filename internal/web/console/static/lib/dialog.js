@@ -5,6 +5,8 @@ import { refresh } from "./live.js";
 import { button, fault } from "./widgets.js";
 
 let fading;
+// This ends once the page shows what the last button did. A form waits for it, or the user's own change would make it stale.
+let lastAction;
 
 export function notify(text) {
   const notice = document.getElementById("notice");
@@ -31,6 +33,7 @@ export function actionForm({ content, verb, danger, submit, beside }) {
     busy = true;
     render(outcome, h("p.muted", "Waiting for the server…"));
     try {
+      await Promise.allSettled([lastAction]);
       render(outcome, await submit(event.target.elements));
     } catch (problem) {
       render(outcome, explain(problem));
@@ -86,9 +89,7 @@ export function dialog({ title, submit, ...form }) {
 
 /** A button that does something at once. `run` returns the notice, if there is one. */
 export function action(text, run, props) {
-  return button(text, async ({ currentTarget }) => {
-    if (currentTarget.ariaBusy) return;
-    currentTarget.ariaBusy = "true";
+  async function perform() {
     try {
       const notice = await run();
       if (notice) notify(notice);
@@ -96,6 +97,13 @@ export function action(text, run, props) {
       dialog({ title: `${text.replace("…", "")} failed`, content: explain(problem) });
     }
     await refresh();
+  }
+
+  return button(text, async ({ currentTarget }) => {
+    if (currentTarget.ariaBusy) return;
+    currentTarget.ariaBusy = "true";
+    lastAction = perform();
+    await lastAction;
     currentTarget.ariaBusy = null;
   }, props);
 }

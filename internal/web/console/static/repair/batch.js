@@ -53,11 +53,9 @@ export class Batch {
 
   async #post(instances, dryRun) {
     const revisions = dryRun ? undefined : Object.fromEntries(instances.map((id) => [id, this.#revisions.get(id)]));
-    const { items } = await call("POST", this.#address, { query: { ...this.#query, dryRun }, ...jsonContent({ instances, plan: this.#plan, revisions }) });
-    for (const { instance, move } of items) {
-      if (move?.revision) this.#revisions.set(instance, move.revision);
-    }
-    return items;
+    const result = await call("POST", this.#address, { query: { ...this.#query, dryRun }, ...jsonContent({ instances, plan: this.#plan, revisions }) });
+    for (const [id, revision] of Object.entries(result.revisions ?? {})) this.#revisions.set(id, revision);
+    return result.items;
   }
 
   /** Returns the outcomes of a dry run. */
