@@ -123,7 +123,7 @@ func TestAMoveAndABulkActionApplyWhatWasSeen(t *testing.T) {
 		one.post(instance+"/move?to=2", keepTimer, ifMatch(previewed)).wantProblem(409, "preview it again")
 		one.get(instance).want(200, `"process":"R","version":1`)
 
-		bulkMove := `{"instances": ["` + overtaken + `"], "revisions": {"` + overtaken + `": %q}}`
+		bulkMove := `{"plan": ` + keepTimer + `, "instances": ["` + overtaken + `"], "revisions": {"` + overtaken + `": %q}}`
 		one.post("/v1/bulk/move?process=R", fmt.Sprintf(bulkMove, previewed)).want(200, "preview it again")
 		dryRun := decode[api.BulkResult](one.post("/v1/bulk/move?process=R&dryRun=true", fmt.Sprintf(bulkMove, "")))
 		one.post("/v1/bulk/move?process=R", fmt.Sprintf(bulkMove, dryRun.Revisions[overtaken])).want(200, `"status":"done"`)
