@@ -7,7 +7,6 @@ import { eventLogButton } from "../lib/download.js";
 import { exactly } from "../lib/format.js";
 import { wordsOf } from "../lib/language.js";
 import { instanceName } from "../lib/names.js";
-import { can } from "../lib/session.js";
 import { facts, heading, instanceLink, instanceState, keys, processLink, searchValues } from "../lib/widgets.js";
 import { instanceActions } from "./actions.js";
 import { History } from "./history.js";
@@ -43,8 +42,8 @@ export function instancePage(id) {
       diagram.mark(replay.states ?? instance.nodes ?? []);
       return [
         heading([instanceName(instance), " ", instance.businessKey && h("code.muted", id), " ", instanceState(instance)],
-          eventLogButton(() => ({ query: { instance: id }, labels: { Instance: id } })),
-          can("admin") && instanceActions(instance)),
+          eventLogButton({ query: { instance: id }, labels: { Instance: id } }),
+          instanceActions(instance)),
         facts({
           Process: processLink(instance.process, instance.version),
           "Started by": instance.parent && instanceLink(instance.parent),

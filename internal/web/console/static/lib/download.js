@@ -1,7 +1,7 @@
 // Downloads from the API. A plain link could not send the token, so the page fetches the file and then saves it.
 
 import { request } from "./api.js";
-import { dialog, oncePerClick } from "./dialog.js";
+import { dialog } from "./dialog.js";
 import { element, h } from "./dom.js";
 import { bytes, stamp } from "./format.js";
 import { can } from "./session.js";
@@ -49,7 +49,7 @@ function askForLog({ query, labels }) {
   });
 }
 
-/** The button for the event log of some instances. `selection()` gives the API's filters as `query`, and as `labels` in words. */
-export function eventLogButton(selection) {
-  return can("read") && button("Event log…", oncePerClick(() => askForLog(selection())));
+/** The button for the event log of some instances. The scope has the API's filters as `query`, and as `labels` in words. */
+export function eventLogButton(scope) {
+  return can("read") && button("Event log…", () => askForLog(scope));
 }

@@ -4,7 +4,7 @@ import { h } from "../lib/dom.js";
 import { when } from "../lib/format.js";
 import { listPage } from "../lib/list.js";
 import { instanceName } from "../lib/names.js";
-import { can } from "../lib/session.js";
+import { may, me } from "../lib/session.js";
 import { instanceCell, processLink } from "../lib/widgets.js";
 import { bulkActions } from "../repair/bulk.js";
 import { circumstances, remedies } from "../repair/remedies.js";
@@ -14,8 +14,6 @@ const KIND = {
   nameOf: (incident) => `${instanceName(incident)}: ${incident.activity}`,
   address: "v1/incidents",
 };
-
-const isAtActivity = ({ quarantine }) => !quarantine;
 
 const actions = bulkActions(KIND, [
   {
@@ -30,7 +28,6 @@ const actions = bulkActions(KIND, [
     verb: "fault",
     done: "turned into a fault",
     consequence: "The failure is thrown in the process. Unless a handler catches it, the instance ends as faulted.",
-    allows: isAtActivity,
   },
   {
     name: "Skip",
@@ -38,7 +35,6 @@ const actions = bulkActions(KIND, [
     done: "skipped",
     consequence: "The process goes on without what failed. If later steps read what it would have set, "
       + "set those variables first, or the instance may fault.",
-    allows: isAtActivity,
   },
 ]);
 
@@ -50,13 +46,13 @@ export const incidentsPage = () => listPage({
     { name: "partner", label: "Partner", placeholder: "partner link or binding" },
     { name: "cause", label: "Cause contains" },
   ],
-  actions: can("admin") && actions,
+  actions: may(me, "bulk") && actions,
   nothing: "No open incident matches.",
   columns: {
     Instance: (i) => [instanceCell(i), h("div", i.process && processLink(i.process))],
     Activity: (i) => [i.activity, h("div.muted", i.at)],
     Cause: (i) => [i.cause, h("div.muted", circumstances(i))],
     Since: (i) => when(i.since),
-    Actions: can("admin") && remedies,
+    Actions: may(me, "bulk") && remedies,
   },
 });

@@ -4,7 +4,7 @@ import { eventLogButton } from "../lib/download.js";
 import { duration, exactly, instant } from "../lib/format.js";
 import { listPage, MATCH, matching } from "../lib/list.js";
 import { instanceName } from "../lib/names.js";
-import { can } from "../lib/session.js";
+import { may, me } from "../lib/session.js";
 import { instanceCell, instanceState, processLink } from "../lib/widgets.js";
 import { bulkActions, bulkButton } from "../repair/bulk.js";
 import { CANCELLING, TERMINATING } from "../repair/ending.js";
@@ -69,8 +69,8 @@ export const instancesPage = () => listPage({
     { name: "until", label: "Started until", type: "datetime-local" },
   ],
   query: (filter) => ({ ...matching(filter), since: instant(filter.since), until: instant(filter.until) }),
-  actions: can("admin") && actions,
-  tools: (scope) => eventLogButton(() => scope),
+  actions: may(me, "bulk") && actions,
+  tools: eventLogButton,
   nothing: "No instance matches.",
   columns: {
     Instance: instanceCell,

@@ -5,7 +5,7 @@ import { action, confirmed, dialog } from "../lib/dialog.js";
 import { h } from "../lib/dom.js";
 import { clip, when } from "../lib/format.js";
 import { listPage, MATCH, matching } from "../lib/list.js";
-import { can } from "../lib/session.js";
+import { may, me } from "../lib/session.js";
 import { badge, instanceLink, keys, processLink, verbatim } from "../lib/widgets.js";
 import { bulkActions } from "../repair/bulk.js";
 
@@ -14,15 +14,15 @@ export function receiptText({ status, deadLetter }) {
   return status === "held" ? "The message is held until an activity takes it." : "The message was delivered.";
 }
 
-export function messageActions({ id, operation, deadLetter }) {
+export function messageActions(message) {
+  const { id, operation, process, revision } = message;
+  const name = clip([operation, "for", process, ...message.keys].join(" "), 160);
   const address = path`v1/messages/${id}`;
   return h("div.actions",
-    action("Show", async () => dialog({ title: `Message ${operation}`, content: verbatim((await get(address)).xml ?? "") })),
-    can("admin") && [
-      deadLetter && action("Send again", () => call("POST", `${address}/resend`).then(receiptText)),
-      confirmed("Drop", `Drop this ${operation} message?`, "It is deleted, and no instance will get it.",
-        () => call("DELETE", address).then(() => "The message is dropped.")),
-    ]);
+    action("Show", async () => dialog({ title: `Message ${name}`, content: verbatim((await get(address)).xml ?? "") })),
+    may(message, "resend") && action("Send again", () => call("POST", `${address}/resend`, { revision }).then(receiptText)),
+    may(message, "drop") && confirmed("Drop", `Drop the message ${name}?`, "It is deleted, and no instance will get it. A caller who waits for its reply gets a fault.",
+      () => call("DELETE", address, { revision }).then(() => "The message is dropped.")));
 }
 
 export const expiry = ({ expires, deadLetter }) => expires && [deadLetter ? "deleted " : "a dead letter ", when(expires)];
@@ -39,7 +39,6 @@ const actions = bulkActions(KIND, [
     verb: "resend",
     done: "sent again",
     consequence: "Dead letters are sent again, the oldest first. Each goes to the instance that has its key now, or is held for one.",
-    allows: ({ deadLetter }) => deadLetter === true,
     offer: (amount) => `Send ${amount} again`,
     failure: (receipt) => receipt.deadLetter && receiptText(receipt),
   },
@@ -56,7 +55,7 @@ export const messagesPage = () => listPage({
     { name: "instance", label: "Instance" },
   ],
   query: matching,
-  actions: can("admin") && actions,
+  actions: may(me, "bulk") && actions,
   nothing: "No message matches.",
   columns: {
     Message: (m) => [m.operation, h("div", processLink(m.process))],

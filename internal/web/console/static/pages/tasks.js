@@ -25,14 +25,12 @@ const actions = () => bulkActions(KIND, [
     consequence: "You become the owner, and nobody else can work on the task until you release it.",
     // Without tokens the server knows nobody's name.
     field: !me.name && { name: "user", label: "Your name", preposition: "by" },
-    allows: (task) => !task.notification && !task.owner,
   },
   {
     name: "Release",
     verb: "release",
     done: "released",
     consequence: "The task loses its owner, and those to whom it is offered can claim it. A task that is offered to nobody else stays as it is.",
-    allows: (task) => Boolean(task.owner) && candidates(task).length > 0,
   },
   {
     name: "Reassign",
@@ -40,7 +38,6 @@ const actions = () => bulkActions(KIND, [
     done: "reassigned",
     consequence: "Only the new owner can then work on the task.",
     field: { name: "to", label: "New owner", preposition: "to" },
-    allows: (task) => !task.notification,
   },
 ]);
 

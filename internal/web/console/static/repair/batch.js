@@ -32,6 +32,8 @@ export class Batch {
   #nameOf;
   #rows;
   #isForGivenRows;
+  // This has, by the id of its instance, the revision of each move as it was checked.
+  #checkedRevisions = new Map();
 
   /** `done` is what becomes of each instance, such as "suspended". With `rows`, the action is for those alone. */
   constructor({ verb, query, plan, done, rows, noun = "instance", nameOf = instanceName }) {
@@ -74,9 +76,17 @@ export class Batch {
     return ids;
   }
 
+  /** Returns the revision on which the user has decided. */
+  #revisionOf(id) {
+    return this.#checkedRevisions.get(id) ?? this.row(id).revision;
+  }
+
   async post(instances, dryRun) {
-    const { items } = await call("POST", this.#address, { query: { ...this.#query, dryRun }, ...jsonContent({ instances, plan: this.#plan }) });
-    return items.map((result) => this.outcome(result.instance, result));
+    const revisions = dryRun ? undefined : Object.fromEntries(instances.map((id) => [id, this.#revisionOf(id)]));
+    const content = jsonContent({ instances, plan: this.#plan, revisions });
+    const answer = await call("POST", this.#address, { query: { ...this.#query, dryRun }, ...content });
+    for (const [id, revision] of Object.entries(answer.revisions ?? {})) this.#checkedRevisions.set(id, revision);
+    return answer.items.map((result) => this.outcome(result.instance, result));
   }
 
   /** Returns the outcomes of a dry run. */

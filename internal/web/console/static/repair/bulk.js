@@ -1,6 +1,6 @@
 // The actions on the selected rows of a list. Each says first what it will do to which rows, and then what came of it.
 
-import { dialog, explain, oncePerClick } from "../lib/dialog.js";
+import { dialog, explain } from "../lib/dialog.js";
 import { element, h } from "../lib/dom.js";
 import { count, numeral } from "../lib/format.js";
 import { button, labelled } from "../lib/widgets.js";
@@ -71,13 +71,12 @@ export function bulkButton(text, selection, open) {
       dialog({ title: `${text} failed`, content: explain(problem) });
     }
   }
-  return button(`${text}…`, oncePerClick(onclick), props);
+  return button(`${text}…`, onclick, props);
 }
 
 /**
  * Returns the `actions` of a list. The kind is {noun, nameOf, address, hasBulkRoute?}. An action is {name, verb, done,
  * consequence}, and may also have:
- * - `allows(row)`, which tells whether it applies to a row;
  * - `field`, which is {name, label, preposition} for a parameter that the user fills in;
  * - `offer(amount)`, the words on the button that carries it out;
  * - `method`, if that is DELETE;

@@ -1,15 +1,13 @@
 // One action on some incidents, messages or tasks. The API has a request for each, and none for many.
 
 import { call } from "../lib/api.js";
+import { may } from "../lib/session.js";
 import { Batch } from "./batch.js";
-
-/** Whether the user may apply an action to a row. */
-const allows = (row, action) => action.allows?.(row) ?? true;
 
 function send(row, action, address, query) {
   const { method = "POST", verb } = action;
   const item = `${address}/${encodeURIComponent(row.id)}`;
-  return call(method, method === "DELETE" ? item : `${item}/${verb}`, { query });
+  return call(method, method === "DELETE" ? item : `${item}/${verb}`, { query, revision: row.revision });
 }
 
 export class RowBatch extends Batch {
@@ -33,7 +31,7 @@ export class RowBatch extends Batch {
   }
 
   check(ids) {
-    const isReady = (id) => !this.#finished.has(id) && allows(this.row(id), this.#action);
+    const isReady = (id) => !this.#finished.has(id) && may(this.row(id), this.#action.verb);
     return ids.map((id) => this.outcome(id, { status: isReady(id) ? "ready" : "unchanged" }));
   }
 
