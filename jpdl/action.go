@@ -7,6 +7,8 @@ import (
 
 	"github.com/bpelrun/bpelrun/internal/graph"
 	"github.com/bpelrun/bpelrun/internal/lang/calendar"
+	"github.com/bpelrun/bpelrun/internal/lang/model"
+	"github.com/bpelrun/bpelrun/internal/xml/xmltree"
 )
 
 // addToEvent adds actions to an event of an element.
@@ -181,13 +183,26 @@ func (c *compiler) mappings(holder *element) (mappings []graph.Mapping) {
 				c.warn(e, "JP007", "an access is read, write or required; %q is ignored", word)
 			}
 		}
+		label, _ := xmltree.Attr(e, model.ExtensionNamespace, "label")
 		mappings = append(mappings, graph.Mapping{
 			Name:       name,
 			MappedName: cmp.Or(attr(e, "mapped-name"), name),
 			Read:       slices.Contains(words, "read"),
 			Write:      slices.Contains(words, "write"),
 			Required:   slices.Contains(words, "required"),
+			Label:      label,
+			Input:      c.inputType(e),
 		})
 	}
 	return mappings
+}
+
+// inputType reads the kind of value that a form asks for in a variable.
+func (c *compiler) inputType(variable *element) graph.InputType {
+	text, isGiven := xmltree.Attr(variable, model.ExtensionNamespace, "type")
+	if isGiven && !slices.Contains(graph.InputTypes, graph.InputType(text)) {
+		c.warn(variable, "JP007", "the type of a variable is one of %v; %q is ignored", graph.InputTypes, text)
+		return ""
+	}
+	return graph.InputType(text)
 }

@@ -15,6 +15,7 @@
 //
 // A join takes two attributes of the namespace urn:bpelrun. With mode="discriminator" the parent token goes on at
 // the first arrival, with mode="2" at the second, and with tokens="a,b" once the tokens of those names have arrived.
+// A variable of a controller takes label and type from that namespace, which say how a form shows it.
 // A child of the process such as <run:search name="customer">#{order.customer}</run:search>, of the same namespace, names a
 // value by which instances can be found.
 package jpdl

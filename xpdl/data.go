@@ -58,6 +58,7 @@ func (p *process) field(e *element) *graph.Field {
 	f := &graph.Field{
 		Name:        displayID(e),
 		Title:       attr(e, "Name"),
+		Description: oneLine(text(child(e, "Description"))),
 		Array:       flag(e, "IsArray"),
 		ReadOnly:    flag(e, "ReadOnly"),
 		Correlation: flag(e, "Correlation"),

@@ -143,7 +143,8 @@ func (p *process) form(n *graph.Node, e *element, limit *graph.Trigger) *graph.F
 	}
 	form.Editable = listed("VariableToProcess_UPDATE")
 	form.Visible = slices.Concat(listed("VariableToProcess_VIEW"), form.Editable)
-	if form.Visible == nil {
+	form.ListsFields = form.Visible != nil
+	if !form.ListsFields {
 		form.Visible = p.XPDL.Fields
 		form.Editable = slices.Clone(p.XPDL.Fields)
 	}

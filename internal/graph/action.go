@@ -27,7 +27,26 @@ type Due struct {
 type Mapping struct {
 	Name, MappedName      string
 	Read, Write, Required bool
+	// Label and Input say how a task's form shows the variable. Each may be empty.
+	Label string
+	Input InputType
 }
+
+// InputType is the kind of value that a form asks for.
+type InputType string
+
+// The values of InputType.
+const (
+	LineInput    InputType = "string"
+	TextInput    InputType = "text" // It may have several lines.
+	IntegerInput InputType = "integer"
+	NumberInput  InputType = "number"
+	BooleanInput InputType = "boolean"
+	DateInput    InputType = "date"
+)
+
+// InputTypes lists the values of InputType.
+var InputTypes = []InputType{LineInput, TextInput, IntegerInput, NumberInput, BooleanInput, DateInput}
 
 // Action is anything that a process does and that can fail. The search for an ExceptionHandler begins at its Parent.
 type Action struct {

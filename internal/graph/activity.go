@@ -137,6 +137,8 @@ type Form struct {
 	Limit         *Time // or nil
 	// Visible are the variables that the work item shows, and Editable are those that it may set.
 	Visible, Editable []*Field
+	// ListsFields is false if the activity names no fields, and so has them all.
+	ListsFields bool
 }
 
 // Subflow runs another process as an instance of its own.

@@ -11,7 +11,7 @@ import (
 
 // Field is a data field or a formal parameter.
 type Field struct {
-	Name, Title string
+	Name, Title, Description string
 	// Type is a BasicType such as INTEGER, or empty for any value.
 	Type                         string
 	Array, ReadOnly, Correlation bool

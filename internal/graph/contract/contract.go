@@ -40,6 +40,7 @@ func object(check func(text []byte) error) payload.Shape {
 var (
 	variables = object(checkVariables)
 
+	// These describe a process to another that calls it.
 	start       = oneWay(Start, variables)
 	run         = &outline.Operation{Name: Run, Input: variables, Output: variables}
 	processRole = role("graph", start, oneWay(Create, variables), run)

@@ -15,7 +15,12 @@ import (
 )
 
 func (b builder) describeJPDL(g *graph.Process) {
-	b.offer(processRole)
+	initial := startMessage(g)
+	b.offer(role(processRole.Interface.Local,
+		oneWay(Start, initial),
+		oneWay(Create, variables),
+		&outline.Operation{Name: Run, Input: initial, Output: variables}))
+	timers := findTimerExits(g)
 	b.need(g.Needs, "JP010")
 	for _, id := range slices.Sorted(maps.Keys(g.Parts)) {
 		switch part := g.Parts[id].(type) {
@@ -28,7 +33,7 @@ func (b builder) describeJPDL(g *graph.Process) {
 				b.describeSubProcess(part, subProcess)
 			}
 		case *graph.Task:
-			b.Tasks[kernel.Node(id)] = task(part)
+			b.Tasks[kernel.Node(id)] = task(part, timers)
 		}
 	}
 }
@@ -40,35 +45,29 @@ func (b builder) describeSubProcess(n *graph.Node, subProcess *graph.ProcessStat
 	}
 }
 
-func task(t *graph.Task) *outline.Task {
-	transition := schema{Type: "string"}
+func task(t *graph.Task, timers timerExits) *outline.Task {
+	decision := decisionSchema(t, timers)
 	example := TaskOutput{Variables: map[string]script.Value{}}
-	if t.Node != nil && t.Node.Default() != nil {
-		transition.Enum = t.Node.ExitNames()
+	if decision.Enum != nil {
 		example.Transition = t.Node.Default().Label()
-	}
-	fields := schema{Type: "object", Properties: map[string]schema{}}
-	for _, m := range t.Mappings {
-		fields.Additional = new(false)
-		if m.Write {
-			fields.Properties[m.MappedName] = schema{}
-			if m.Required && !m.Read {
-				fields.Required = append(fields.Required, m.MappedName)
-				example.Variables[m.MappedName] = script.String("")
-			}
+		if !slices.Contains(decision.Enum, example.Transition) {
+			example.Transition = decision.Enum[0]
 		}
 	}
-	output := payload.Plain{Check: func(text []byte) error { return checkOutput(t, fields, text) }}
-	output.Example, _ = json.Marshal(example) // Neither has anything that JSON lacks.
-	output.Schema, _ = json.Marshal(schema{
-		Type:       "object",
-		Additional: new(false),
-		Properties: map[string]schema{"transition": transition, "variables": fields},
-	})
+	for _, m := range t.Mappings {
+		if m.Write && m.Required {
+			example.Variables[m.MappedName] = blankOf(m)
+		}
+	}
+	form := closedObject()
+	form.add("variables", controllerSchema(t), false)
+	form.add("transition", decision, false)
+	output := payload.Plain{Schema: form.json(), Check: func(text []byte) error { return checkOutput(t, text) }}
+	output.Example, _ = json.Marshal(example) // It has nothing that JSON lacks.
 	return &outline.Task{Input: object(nil), Output: output.Shape(), GroupsNameUsers: true, InputIsLive: true}
 }
 
-func checkOutput(t *graph.Task, fields schema, text []byte) error {
+func checkOutput(t *graph.Task, text []byte) error {
 	output, err := ReadTaskOutput(text)
 	if err != nil {
 		return err
@@ -76,9 +75,10 @@ func checkOutput(t *graph.Task, fields schema, text []byte) error {
 	if output.Transition != "" && t.Node != nil && t.Node.Exit(output.Transition) == nil {
 		return t.Node.NoExit(output.Transition)
 	}
+	writable := writableNames(t)
 	for _, name := range slices.Sorted(maps.Keys(output.Variables)) {
-		if _, writable := fields.Properties[name]; !writable && t.Mappings != nil {
-			return fmt.Errorf("the task cannot write the variable %q; it can write: %s", name, strings.Join(slices.Sorted(maps.Keys(fields.Properties)), ", "))
+		if t.Mappings != nil && !slices.Contains(writable, name) {
+			return fmt.Errorf("the task cannot write the variable %q; it can write: %s", name, strings.Join(writable, ", "))
 		}
 	}
 	return nil

@@ -29,15 +29,3 @@ func ReadTaskOutput(text []byte) (output TaskOutput, err error) {
 	}
 	return output, nil
 }
-
-// schema is as much of JSON Schema as a task's output needs.
-type schema struct {
-	Type       string            `json:"type,omitempty"`
-	Title      string            `json:"title,omitempty"`
-	Format     string            `json:"format,omitempty"`
-	Items      *schema           `json:"items,omitempty"`
-	Enum       []string          `json:"enum,omitempty"`
-	Properties map[string]schema `json:"properties,omitempty"`
-	Required   []string          `json:"required,omitempty"`
-	Additional *bool             `json:"additionalProperties,omitempty"`
-}

@@ -1,7 +1,6 @@
 package contract
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -25,7 +24,8 @@ const (
 // describeXPDL gives a process start and run, and a one-way operation for each message that it catches.
 func (b builder) describeXPDL(g *graph.Process) {
 	flow := g.XPDL
-	initial := fieldMessage(flow, Unstartable(g, true), KeyMember)
+	described := newXPDLForms(g)
+	initial := fieldMessage(flow, described.inputs, Unstartable(g, true), KeyMember)
 	offered := role(processRole.Interface.Local, oneWay(Start, initial), &outline.Operation{
 		Name:   Run,
 		Input:  initial,
@@ -33,18 +33,18 @@ func (b builder) describeXPDL(g *graph.Process) {
 	})
 	for _, trigger := range slices.Concat(flow.StartTriggers, flow.MessageTriggers) {
 		if offered.Operation(trigger.Subject) == nil {
-			input := fieldMessage(flow, Unstartable(g, false), KeyMember, InstanceMember)
+			input := fieldMessage(flow, described.askedBy(trigger.Subject), Unstartable(g, false), KeyMember, InstanceMember)
 			offered.Operations = append(offered.Operations, oneWay(trigger.Subject, input))
 		}
 	}
 	b.offer(offered)
 	b.need(g.Needs, "XP007")
 	for _, n := range g.Nodes {
-		b.describeWork(n)
+		b.describeWork(n, described)
 	}
 }
 
-func (b builder) describeWork(n *graph.Node) {
+func (b builder) describeWork(n *graph.Node, described xpdlForms) {
 	var forms [][]*graph.Field // for each form, the fields that it sets
 	for _, a := range n.Activity().Work {
 		switch actionBody := a.Body.(type) {
@@ -66,7 +66,7 @@ func (b builder) describeWork(n *graph.Node) {
 		}
 	}
 	if forms != nil {
-		b.Tasks[kernel.Node(n.ID)] = workItem(slices.Concat(forms...))
+		b.Tasks[kernel.Node(n.ID)] = workItem(slices.Concat(forms...), described.workItemSchema(n))
 	}
 }
 
@@ -83,32 +83,19 @@ func Unstartable(g *graph.Process, byCall bool) error {
 	return nil
 }
 
-var jsonTypes = map[script.Kind]schema{
-	script.KindString: {Type: "string"}, script.KindInt: {Type: "integer"}, script.KindDecimal: {Type: "number"},
-	script.KindBool: {Type: "boolean"}, script.KindDate: {Type: "string", Format: "date-time"},
-}
-
-func fieldSchema(fields []*graph.Field) schema {
-	object := schema{Type: "object", Properties: map[string]schema{}, Additional: new(false)}
+func sortedNames(fields []*graph.Field) (names []string) {
 	for _, f := range fields {
-		s := jsonTypes[f.ValueKind()]
-		if f.Type == "DATE" {
-			s.Format = "date"
-		}
-		if f.Array {
-			s = schema{Type: "array", Items: new(s)}
-		}
-		s.Title = f.Title
-		object.Properties[f.Name] = s
+		names = append(names, f.Name)
 	}
-	return object
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 func checkFields(fields []*graph.Field, values map[string]script.Value) error {
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		f := graph.FieldNamed(fields, name)
 		if f == nil {
-			return fmt.Errorf("%q cannot be set here; these can: [%s]", name, strings.Join(slices.Sorted(maps.Keys(fieldSchema(fields).Properties)), ", "))
+			return fmt.Errorf("%q cannot be set here; these can: [%s]", name, strings.Join(sortedNames(fields), ", "))
 		}
 		if _, err := f.Convert(values[name], time.UTC); err != nil {
 			return err
@@ -117,40 +104,40 @@ func checkFields(fields []*graph.Field, values map[string]script.Value) error {
 	return nil
 }
 
-// fieldMessage is an object of variables, and of the members that address it. With a refusal, no such object is valid.
-func fieldMessage(flow *graph.XPDL, refusal error, members ...string) payload.Shape {
-	fields := slices.DeleteFunc(slices.Clone(flow.Fields), func(f *graph.Field) bool { return f.ReadOnly && !f.In })
-	example := blanks(fields)
+var memberDescriptions = map[string]string{
+	KeyMember:      "a name of your choice, by which messages find the instance",
+	InstanceMember: "the id of the instance",
+}
+
+// fieldMessage is an object of variables, and of the members that address it. Its example and its form have only the fields
+// that are asked for. With a refusal, no such object is valid.
+func fieldMessage(flow *graph.XPDL, asked []*graph.Field, refusal error, members ...string) payload.Shape {
+	isFixed := func(f *graph.Field) bool { return f.ReadOnly && !f.In }
+	fields := slices.DeleteFunc(slices.Clone(flow.Fields), isFixed)
+	asked = slices.DeleteFunc(slices.Clone(asked), isFixed)
+	form := closedObject()
+	for _, f := range fields {
+		s := fieldSchema(f)
+		s.ReadOnly = !slices.Contains(asked, f) && !slices.Contains(members, f.Name)
+		form.add(f.Name, s, false)
+	}
 	for _, name := range members {
 		if graph.FieldNamed(fields, name) == nil {
 			fields = append(fields, &graph.Field{Name: name, Type: "STRING"})
+			form.add(name, schema{Type: "string", Description: memberDescriptions[name]}, false)
 		}
 	}
-	plain := payload.Plain{Example: []byte(example), Check: func(text []byte) error {
+	plain := payload.Plain{Schema: form.json(), Example: []byte(blanks(asked)), Check: func(text []byte) error {
 		if err := errors.Join(refusal, checkVariables(text)); err != nil {
 			return err
 		}
 		given, _ := script.FromJSON(text) // It has just been checked.
 		return checkFields(fields, given.Entries())
 	}}
-	plain.Schema, _ = json.Marshal(fieldSchema(fields)) // It has nothing that JSON lacks.
 	return plain.Shape()
 }
 
-// blanks is an example: an object with an empty value for each field whose type has one.
-func blanks(fields []*graph.Field) string {
-	empty := map[string]string{"string": `""`, "integer": "0", "number": "0", "boolean": "false", "array": "[]"}
-	values := map[string]json.RawMessage{}
-	for name, s := range fieldSchema(fields).Properties {
-		if empty[s.Type] != "" && s.Format == "" && s.Enum == nil {
-			values[name] = json.RawMessage(empty[s.Type])
-		}
-	}
-	text, _ := json.Marshal(values) // All values have a JSON form.
-	return string(text)
-}
-
-func workItem(takes []*graph.Field) *outline.Task {
+func workItem(takes []*graph.Field, fields schema) *outline.Task {
 	output := payload.Plain{Example: []byte(`{"variables":` + blanks(takes) + `}`), Check: func(text []byte) error {
 		given, err := ReadTaskOutput(text)
 		if err == nil && given.Transition != "" {
@@ -161,10 +148,8 @@ func workItem(takes []*graph.Field) *outline.Task {
 		}
 		return checkFields(takes, given.Variables)
 	}}
-	output.Schema, _ = json.Marshal(schema{
-		Type:       "object",
-		Additional: new(false),
-		Properties: map[string]schema{"variables": fieldSchema(takes)},
-	}) // It has nothing that JSON lacks.
+	form := closedObject()
+	form.add("variables", fields, false)
+	output.Schema = form.json()
 	return &outline.Task{Input: object(nil), Output: output.Shape()}
 }

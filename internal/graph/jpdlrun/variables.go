@@ -66,6 +66,7 @@ func (p *program) Assignable(in *kernel.Instance, f *kernel.Frame, name string) 
 	return anyValue, func(body message.Body) {
 		ex := p.newExecution(in)
 		v, _ := script.FromTrustedJSON(payload.PlainText(body)) // It was checked as it was read.
+		ex.correctCopies(holderOf(f, name), name, v)
 		ex.setVariable(f, name, v)
 		ex.updateListedTask(f)
 	}

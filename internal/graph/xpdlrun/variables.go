@@ -75,6 +75,7 @@ func (p *program) Assignable(in *kernel.Instance, _ *kernel.Frame, name string) 
 		ex := p.newExecution(in)
 		v, _ := read(payload.PlainText(body)) // It was checked as it was read.
 		ex.SetLocal(in.Root, name, v)
+		ex.correctWorkItems(name, v)
 		ex.correlate()
 	}
 }

@@ -104,7 +104,7 @@ func (p *program) TaskChanged(in *kernel.Instance, iteration *kernel.Frame, _ ke
 	return nil
 }
 
-// TaskInput returns what the work item showed when it was opened. Later changes of variables do not reach it.
+// TaskInput returns what the work item showed when it was opened. Only an operator's changes of variables reach it.
 func (p *program) TaskInput(_ *kernel.Instance, iteration *kernel.Frame) message.Body {
 	return iteration.Task.Input
 }

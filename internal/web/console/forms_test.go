@@ -23,10 +23,10 @@ func TestTaskThroughItsForm(t *testing.T) {
 		t.Errorf("the inbox has another's task: %s", inbox)
 	}
 	b.click("Review Supplier contract")
-	b.sees(in("Input"), "documentId D-1")
+	b.sees(in("Details"), "documentId D-1")
 	b.fill("comment", "Clause 7\nis fine")
 	b.click("Release", "Claim", "Complete")
-	b.until("find.name(document.activeElement) === 'accept'") // it is required
+	b.until("document.activeElement.closest('[data-field=accept]')") // it is required
 	b.choose("accept", "true")
 	b.picture("task")
 	b.click("Complete")

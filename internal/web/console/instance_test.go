@@ -65,7 +65,7 @@ func TestSetVariableAndSkip(t *testing.T) {
 	b.click("Set")
 	b.sees("dialog .problem", `unknown field "acept"`)
 	b.picture("variable")
-	b.click("XML")
+	b.click("XML", "Give this up and write XML")
 	b.fill("verdict as XML", `<verdict xmlns="urn:example:checker"><accept>false</accept><comment>by phone</comment></verdict>`)
 	b.click("Set")
 	b.sees(in("Private to #3"), "by phone")

@@ -186,7 +186,7 @@ func TestMarkupStaysText(t *testing.T) {
 	showsAsText("table", markup)
 	b.click("Review " + markup)
 	showsAsText("h1", markup)
-	showsAsText(in("Input"), markup)
+	showsAsText(in("Details"), markup)
 	b.click("Processes", "Claim")
 	showsAsText(".diagram svg", "<img src=x>")
 }

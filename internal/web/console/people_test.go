@@ -32,7 +32,7 @@ func TestSkipATaskAndDismissANotification(t *testing.T) {
 	b.click("Skip")
 	b.choose("Show", "Notifications")
 	b.click("Decided")
-	b.sees(in("Input"), "applicant bob")
+	b.sees(in("Details"), "applicant bob")
 	b.offersNot("Claim", "Complete")
 	b.picture("people-notification")
 	b.click("Dismiss")

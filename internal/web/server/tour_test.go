@@ -79,6 +79,10 @@ func (d *desk) tourInstance() {
 	d.get(count + "?handler=9").want(404)
 	d.do("PUT", instance+"/variables/out", `<m xmlns="urn:t"><id>z</id></m>`, asXML).want(204)
 	d.get(instance+"/variables/out").want(200, `{"id":"z"}`)
+	d.post(instance+"/variables/out/convert", `{"id":"y"}`).want(200, `"json":{"id":"y"}`, "urn:t")
+	d.post(instance+"/variables/out/convert", "").want(200, `"json":{"id":""`, "urn:t")
+	d.post(operation("P", "begin")+"/convert", `<m xmlns="urn:t"><id>x</id></m>`, asXML).want(200, `"json":{"id":"x"}`)
+	d.post(operation("P", "begin")+"/convert", `{"di":"x"}`).wantProblem(400, "unknown field")
 	d.post(instance+"/resume", "").want(204)
 	d.delete(instance).want(409)
 	d.post(instance+"/terminate", "").want(204)
@@ -121,6 +125,7 @@ func (d *desk) tourIncidents() {
 func (d *desk) tourTasks() {
 	task := d.openTask()
 	d.get(task).want(200, `"outputSchema":`)
+	d.post(task+"/convert", `{"text":"done"}`).want(200, `"json":{"text":"done"}`, `"xml":`)
 	for _, verb := range []string{"claim", "start", "release", "reassign?to=root", "fail"} {
 		d.post(task+"/"+verb, "").want(204)
 	}

@@ -1,5 +1,6 @@
 // Signs the user in, and shows the page that the address names.
 
+import { forgetDrafts } from "./forms/drafts.js";
 import { provider, request, token } from "./lib/api.js";
 import { notify } from "./lib/dialog.js";
 import { h, render } from "./lib/dom.js";
@@ -79,6 +80,7 @@ async function signOut() {
   } catch (problem) {
     return notify(`You are still signed in. ${problem.message}`);
   }
+  forgetDrafts();
   token.forget();
   start();
 }

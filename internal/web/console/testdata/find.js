@@ -9,10 +9,10 @@
     return (node.ariaLabel ?? words?.join("") ?? node.textContent).trim();
   },
 
-  // The last control of that name, which in a list is the one just added.
+  // The last control of that name, or for the field of that name, which in a list is the one just added.
   control(name) {
     return [...this.top().querySelectorAll("a, button, input, select, textarea, summary")]
-      .findLast((node) => this.name(node) === name && node.checkVisibility());
+      .findLast((node) => [this.name(node), node.dataset.field].includes(name) && node.checkVisibility());
   },
 
   focus(name) {
@@ -55,6 +55,20 @@
     return true;
   },
 
+  // Keeps the next POST from the server until releasePost is called.
+  holdNextPost() {
+    const original = fetch;
+    window.fetch = async (address, options) => {
+      if (options.method !== "POST") return original(address, options);
+      window.fetch = original;
+      await new Promise((resolve) => {
+        window.releasePost = resolve;
+      });
+      return original(address, options);
+    };
+    return true;
+  },
+
   // Collects in progressSeen each value that the dialog's progress bar shows.
   recordProgress() {
     window.progressSeen = [];
@@ -67,9 +81,17 @@
     return observer;
   },
 
+  // An option is named by its words or by its value, in a list or in a row of buttons.
   choose(name, text) {
+    const row = [...this.top().querySelectorAll(".choices")]
+      .findLast((group) => [group.firstChild.firstChild.data, group.dataset.field].includes(name));
+    if (row) {
+      const radio = [...row.elements].find((node) => this.name(node) === text || node.value === `=${text}`);
+      radio?.click();
+      return radio;
+    }
     const node = this.focus(name);
-    const option = node && [...node.options].find((o) => o.text === text);
+    const option = node && [...node.options].find((o) => o.text === text || o.value === `=${text}`);
     if (option) option.selected = true;
     return option && node.dispatchEvent(new Event("change", { bubbles: true }));
   },

@@ -6,25 +6,30 @@ import { h } from "../lib/dom.js";
 import { parse, pretty } from "../lib/json.js";
 import { instanceLink, labelled, verbatim } from "../lib/widgets.js";
 import { receiptText } from "../pages/messages.js";
-import { editor } from "./editor.js";
+import { DraftedForm } from "./drafts.js";
+import { Editor } from "./editor.js";
 
-export function postMessage(process, { name, partnerLink, schema, example }, plain) {
-  const message = editor({ name, schema, example, plain });
+/** The form begins with `value`, if that is given. */
+export function postMessage(process, { name, partnerLink, schema, example }, plain, value) {
+  const converter = { address: path`v1/processes/${process}/operations/${name}/convert`, query: { partnerLink } };
+  const message = new DraftedForm({
+    subject: ["post", process, partnerLink, name, value],
+    make: (state) => new Editor({ name, schema, example, value, plain, converter }, state),
+    options: h("details", h("summary", "Idempotency key"),
+      labelled("A message that is posted again with the same key counts once", h("input", { name: "idempotency", pattern: "[ -~]*" }))),
+  });
   dialog({
     title: `Post ${name} to ${process}`,
     verb: "Post",
-    content: [
-      message.node,
-      h("details", h("summary", "Idempotency key"),
-        labelled("A message that is posted again with the same key counts once", h("input", { name: "idempotency", pattern: "[ -~]*" }))),
-    ],
+    content: message.node,
     async submit({ idempotency }, signal) {
       const response = await request("POST", path`v1/processes/${process}/operations/${name}`, {
-        ...message.content(),
+        ...message.form.content(),
         query: { partnerLink },
         headers: idempotency.value ? { "Idempotency-Key": idempotency.value } : {},
         signal,
       });
+      message.sent();
       const text = await response.text();
       if (response.status === 202) {
         const receipt = parse(text);

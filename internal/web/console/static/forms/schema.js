@@ -21,6 +21,27 @@ export function schemaForm(name, root, value) {
   return form;
 }
 
+/**
+ * Makes the part for a field {name, schema, value, required, isDecision}. It returns undefined if that has no place for
+ * something in the value.
+ */
+export function schemaField(field) {
+  const made = part({ ...field, root: field.schema, depth: 0 });
+  return lost(field.value, made.value(), "$") ? undefined : made;
+}
+
+/** Returns a form's value with that of an example in each required field that is blank. */
+export function withExamples(root, value, example, schema = root) {
+  if (value === undefined) return example;
+  const { properties = {}, required = [], items } = resolve(schema, root);
+  if (Array.isArray(value)) return value.map((item) => withExamples(root, item, example?.[0], items ?? {}));
+  if (!isObject(value)) return value;
+  const wanted = Object.keys(properties).filter((name) => Object.hasOwn(value, name) || required.includes(name));
+  const filled = wanted.map((name) => [name, withExamples(root, member(value, name), member(example, name), properties[name])]);
+  const undeclared = Object.entries(value).filter(([name]) => !wanted.includes(name));
+  return Object.fromEntries([...filled, ...undeclared]);
+}
+
 /** The path of the first thing in `given` that is not in `kept`. Null and an empty list mean the same as nothing. */
 function lost(given, kept, path) {
   if (given === undefined || given === null || (Array.isArray(given) && given.length === 0)) return undefined;
@@ -143,7 +164,7 @@ function list(field) {
     render(node, h("legend", caption(field)),
       parts.map((item, i) => h("div.item", { key: item.key }, item.node,
         parts.length > minItems && button("Remove", () => remove(i), { "aria-label": `Remove ${name} ${i + 1}` }))),
-      parts.length < maxItems && button(`Add ${name}`, add));
+      parts.length < maxItems && button(`Add ${field.schema.title ?? name}`, add));
   }
 
   if (Array.isArray(field.value)) field.value.forEach(append);

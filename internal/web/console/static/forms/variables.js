@@ -1,80 +1,179 @@
-// The form for the variables of a jPDL or XPDL instance, and for the choice of a transition.
+// The form for the variables of a jPDL or XPDL instance. A variable that is not sent keeps its value, so the form sends
+// only what the user has changed.
 
 import { element, h, render } from "../lib/dom.js";
-import { pretty, typedValue } from "../lib/json.js";
+import { clip } from "../lib/format.js";
+import { isScalar, pretty } from "../lib/json.js";
 import { button, labelled } from "../lib/widgets.js";
+import { addedVariables } from "./added.js";
+import { spelling, wording } from "./scalar.js";
+import { schemaField } from "./schema.js";
 
-const textOf = (value) => (typeof value === "string" && value && typedValue(value) === value ? value : pretty(value));
+const own = (object, name) => (Object.hasOwn(object, name) ? object[name] : undefined);
+const isSame = (a, b) => pretty(a) === pretty(b);
 
-// What is typed into a field of text stays text, even if it looks like 1.50 or null.
-const valueOf = ({ type, text }) => (type && text === "" ? null : type === "string" ? text : typedValue(text));
-
-function kindOf(text) {
-  const value = typedValue(text);
-  if (text === "" || value === null) return text && "null";
-  if (JSON.isRawJSON(value)) return "number";
-  return Array.isArray(value) ? "list" : typeof value === "string" ? "text" : typeof value;
+/** A variable without a declared type keeps the type that it has, so that text like 1.50 stays text. */
+function typeOf(value) {
+  if (typeof value === "string") return "string";
+  if (typeof value === "boolean") return "boolean";
+  return typeof value === "number" || JSON.isRawJSON(value) ? "number" : undefined;
 }
 
-const HINTS = { integer: "whole number", number: "number", string: "text", array: "JSON list", date: "2030-12-31", "date-time": "2030-12-31T17:00:00Z" };
+/** Returns what a field shows for a variable's value. The engine writes a date as the time at which its day begins. */
+export function shownValue(schema, value) {
+  if (value === null || value === "") return undefined;
+  const isDay = schema.format === "date" && typeof value === "string";
+  return isDay ? value.replace(/T00:00:00(Z|[+-]\d\d:\d\d)$/, "") : value;
+}
+
+/** The field of one variable. It follows the variable's value until the user changes it. */
+class VariableField {
+  node = element(h("div.stack.tight"));
+  #name;
+  #schema;
+  #required;
+  #part;
+  #current; // This is the variable's value.
+  #untouched; // This is what the part gives while it shows that value.
+  #seen; // This is the value that the variable had when the user began to change it.
+
+  /** `change` is {value, seen}, if the user has changed the field before. */
+  constructor({ name, schema, required, current, change }) {
+    this.#name = name;
+    this.#schema = { ...schema, type: schema.type ?? typeOf(current) };
+    this.#required = required;
+    this.#learn(current);
+    this.#seen = change ? change.seen : current;
+    this.#show(change ? change.value : current);
+  }
+
+  #make(value) {
+    const field = { name: this.#name, value: shownValue(this.#schema, value), required: this.#required };
+    const anyValue = { title: this.#schema.title };
+    return schemaField({ ...field, schema: this.#schema }) ?? schemaField({ ...field, schema: anyValue });
+  }
+
+  #learn(current) {
+    this.#current = current;
+    this.#untouched = this.#make(current).value();
+  }
+
+  #show(value) {
+    this.#part = this.#make(value);
+    this.#draw();
+  }
+
+  #reset() {
+    const hadFocus = this.node.contains(document.activeElement);
+    this.#seen = this.#current;
+    this.#show(this.#current);
+    if (hadFocus) this.node.querySelector("input, select, textarea")?.focus();
+  }
+
+  #draw() {
+    const isOvertaken = this.isChanged() && !isSame(this.#seen, this.#current);
+    render(this.node, this.#part.node, isOvertaken && h("p.warning", { role: "alert" },
+      `Meanwhile, someone has changed this to “${clip(wording(this.#current ?? ""), 200)}”. Yours will replace it. `,
+      button("Use theirs", () => this.#reset(), { class: "link" })));
+  }
+
+  isChanged() {
+    return !isSame(this.#part.value(), this.#untouched);
+  }
+
+  follow(current) {
+    if (isSame(current, this.#current)) return;
+    const wasChanged = this.isChanged();
+    this.#learn(current);
+    if (wasChanged) this.#draw();
+    else this.#reset();
+  }
+
+  change() {
+    return { value: this.#part.value(), seen: this.#seen };
+  }
+
+  value() {
+    const { type, format } = this.#schema;
+    const value = this.#part.value();
+    if (value === undefined) return type === "string" && !format ? "" : null;
+    // A field gives what JSON cannot write as it was typed, like .5 or 007, as text.
+    const isOddNumber = (type === "number" || type === "integer") && typeof value === "string" && Number.isFinite(Number(value));
+    return isOddNumber ? Number(value) : value;
+  }
+}
+
+const isOpen = (schema) => schema.additionalProperties !== false;
+
+/** Lists the variables for which a schema asks, in its order. */
+export function askedNames({ properties = {} }) {
+  return Object.keys(properties).filter((name) => !properties[name].readOnly);
+}
 
 /**
- * Returns {node, value}. There is a row for each of `names`, with its type from `schemas` if it has one there and its value
- * from `current`, and if the form is `open` the user can add more. value() has only what the user has changed, so it does
- * not undo what others did meanwhile.
+ * Returns {node, value, state, follow}. There is a field for each variable for which `schema` asks. If the schema is open,
+ * there is also one for each of `current`, and the user can add more. `state` is what state() has given for an earlier form.
  */
-export function variablesForm({ names = [], schemas = {}, current = {}, required = [], open = true } = {}) {
-  const node = element(h("fieldset"));
-  const rows = names.map((name, key) => {
-    const { type, format } = Object.hasOwn(schemas, name) ? schemas[name] : {};
-    const initial = !Object.hasOwn(current, name) || current[name] === null ? "" : type === "string" ? current[name] : textOf(current[name]);
-    return { key, name, type, format, fixed: true, initial, text: initial };
-  });
-  let made = rows.length;
+export function variablesForm({ schema = {}, current = {}, state = { changes: {}, added: [] } } = {}) {
+  const { properties = {}, required = [] } = schema;
+  const node = element(h("div.stack"));
+  const fields = new Map();
+  const added = addedVariables(state.added, () => [...fields.keys()]);
+  const changed = () => [...fields].filter(([, field]) => field.isChanged());
 
-  function add() {
-    rows.push({ key: made++, name: "", text: "" });
-    draw();
-    [...node.querySelectorAll("input")].at(-1).focus();
+  function follow(values) {
+    const undeclared = isOpen(schema) ? [...Object.keys(values), ...Object.keys(state.changes)] : [];
+    for (const name of [...askedNames(schema), ...undeclared]) {
+      if (fields.has(name)) {
+        fields.get(name).follow(own(values, name));
+        continue;
+      }
+      fields.set(name, new VariableField({
+        name,
+        schema: own(properties, name) ?? {},
+        required: required.includes(name),
+        current: own(values, name),
+        change: own(state.changes, name),
+      }));
+    }
+    render(node, [...fields.values()].map((field) => field.node), isOpen(schema) && added.node);
   }
 
-  function remove(row) {
-    rows.splice(rows.indexOf(row), 1);
-    draw();
-    node.lastChild.focus();
-  }
-
-  function line(row) {
-    const typing = (field) => ({ target }) => {
-      row[field] = target.value;
-      draw();
-    };
-    return h("div.variable", { key: row.key },
-      row.fixed ? h("span", row.name) : h("input", { "aria-label": "Name", placeholder: "name", required: true, oninput: typing("name") }),
-      row.type === "boolean" ? h("select", { "aria-label": row.name, onchange: typing("text") },
-        ["", "true", "false"].map((text) => h("option", { value: text, selected: text === row.text }, text))) : h("textarea.code", {
-        "aria-label": row.fixed ? row.name : "Value", placeholder: HINTS[row.format ?? row.type] ?? "JSON or text", rows: 1, spellcheck: "false",
-        required: row.fixed && required.includes(row.name), oninput: typing("text"),
-      }, row.initial),
-      h("small", !row.type && kindOf(row.text)),
-      !row.fixed && button("Remove", () => remove(row), { "aria-label": `Remove ${row.name}` }));
-  }
-
-  function draw() {
-    render(node, h("legend", "Variables"), rows.map(line), open ? button("Add variable", add) : rows.length === 0 && h("p.muted", "It sets none."));
-  }
-
-  draw();
+  follow(current);
   return {
     node,
-    value: () => Object.fromEntries(rows.filter((row) => row.text !== row.initial || required.includes(row.name)).map((row) => [row.name, valueOf(row)])),
+    follow,
+    value() {
+      if (added.problem()) throw new Error(added.problem());
+      return Object.fromEntries([...changed().map(([name, field]) => [name, field.value()]), ...added.entries()]);
+    },
+    state() {
+      const changes = changed().map(([name, field]) => [name, field.change()]);
+      const isTyped = changes.length > 0 || added.rows().length > 0;
+      return isTyped ? { changes: Object.fromEntries(changes), added: added.rows() } : undefined;
+    },
   };
 }
 
+/** Returns the state of a form that sends some variables. It throws if the form would send anything else. */
+export function variablesState(schema, variables) {
+  if (isScalar(variables) || Array.isArray(variables)) throw new Error("It is no object.");
+  const asked = askedNames(schema);
+  const changes = [];
+  const added = [];
+  for (const [name, value] of Object.entries(variables)) {
+    const isBlank = value === null || value === "";
+    if (asked.includes(name) && !isBlank) changes.push([name, { value }]);
+    else if (isOpen(schema) && !asked.includes(name)) added.push({ name, text: spelling(value) });
+    else throw new Error(`It has no place for ${isBlank ? "a blank " : ""}$.${name}.`);
+  }
+  return { changes: Object.fromEntries(changes), added };
+}
+
 /** The form's field "transition". Where there is no choice, it is left to the engine. */
-export function transitionField(names = [], usual) {
+export function transitionField(names = []) {
   if (names.length < 2) return h("input", { type: "hidden", name: "transition" });
-  return labelled("Transition", h("select", { name: "transition" }, names.map((name) => h("option", { value: name, selected: name === usual }, name))));
+  return labelled("Transition", h("select", { name: "transition" }, names.map((name) => h("option", { value: name }, name))));
 }
 
 export const jsonContent = (value) => ({ body: JSON.stringify(value), type: "application/json" });

@@ -104,7 +104,7 @@ function waiting(context) {
         waits.slice(0, SHOWN).map((wait) => waitDetail(context, wait)),
         more > 0 && h("p.muted", `and ${numeral(more)} more ${paged ? "in this activity" : "like these"}`)),
       h("div.actions", operations.map((o) => button(operations.length > 1 ? `Post on ${o.partnerLink}…` : "Post…",
-        () => postMessage(instance.process, o), { "aria-label": `Post ${o.name}` }))));
+        () => postMessage(instance.process, o, isGraph(process)), { "aria-label": `Post ${o.name}` }))));
   })));
 }
 

@@ -1,6 +1,7 @@
 // The private variables of one lane beside the shared ones, and the dialog that shows or sets one.
 
-import { editor } from "../forms/editor.js";
+import { DraftedForm } from "../forms/drafts.js";
+import { Editor } from "../forms/editor.js";
 import { call, get, path } from "../lib/api.js";
 import { action, dialog } from "../lib/dialog.js";
 import { h } from "../lib/dom.js";
@@ -20,12 +21,24 @@ async function edit({ instance, process }, handler, { name, scope }) {
   const address = path`v1/instances/${instance.id}/variables/${name}`;
   const { value, xml, scope: found } = await get(address, { handler });
   if (found !== scope) throw new Error(`It is hidden by the variable ${name} of ${found}, and cannot be set while that lives.`);
-  const text = editor({ name, example: value, xml, plain: isGraph(process) });
+  const plain = isGraph(process);
+  const converter = { address: `${address}/convert`, query: { handler } };
+  // A variable of BPEL that is not set begins as an example.
+  const start = plain || isSet({ value, xml }) ? { json: value, xml } : await call("POST", converter.address, converter);
+  const text = new DraftedForm({
+    subject: ["variable", instance.id, handler, name],
+    make: (state) => new Editor({ name, value: start.json, xml: start.xml, plain, converter }, state),
+    basis: pretty(value),
+  });
   dialog({
     title: `Set ${name}${handler ? ` of #${handler}` : ""}`,
     verb: "Set",
     content: text.node,
-    submit: () => call("PUT", address, { query: { handler }, ...text.content() }).then(() => `${name} is set.`),
+    async submit() {
+      await call("PUT", address, { query: { handler }, ...text.form.content() });
+      text.sent();
+      return `${name} is set.`;
+    },
   });
 }
 

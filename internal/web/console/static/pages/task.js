@@ -1,33 +1,16 @@
-// One task: its input, and the form that completes it.
+// One task: first what it asks, then the form that completes it, and last where it comes from.
 
-import { editor } from "../forms/editor.js";
-import { jsonContent, transitionField, variablesForm } from "../forms/variables.js";
+import { answerForm } from "../forms/answer.js";
 import { call, get, path } from "../lib/api.js";
 import { action, actionForm, dialog, notify } from "../lib/dialog.js";
 import { h } from "../lib/dom.js";
 import { when } from "../lib/format.js";
-import { isScalar, scalarText } from "../lib/json.js";
 import { isGraph } from "../lib/language.js";
+import { refresh } from "../lib/live.js";
 import { can, me } from "../lib/session.js";
 import { button, facts, heading, instanceLink, labelled, panel, processLink } from "../lib/widgets.js";
-
-function readable(value) {
-  if (isScalar(value)) return value === null ? h("span.muted", "none") : scalarText(value);
-  if (Array.isArray(value)) return h("ol", value.map((item) => h("li", readable(item))));
-  return h("dl.data", Object.entries(value).map(([name, field]) => [h("dt", name), h("dd", readable(field))]));
-}
-
-/** A task with a list of its own variables can set only those. Any other can set all of the instance's, and new ones. */
-function graphOutput({ input, outputSchema, outputExample }) {
-  const { properties = {}, required, additionalProperties } = outputSchema.properties.variables;
-  const open = additionalProperties !== false;
-  const current = input.variables ?? {};
-  const variables = variablesForm({ names: Object.keys(open ? current : properties), schemas: properties, current, required, open });
-  return {
-    node: [variables.node, transitionField(input.transitions ?? [], outputExample.transition)],
-    content: ({ transition }) => jsonContent({ transition: transition.value, variables: variables.value() }),
-  };
-}
+import { detailsPanel } from "./task_details.js";
+import { lossFrom, lossNotice, lossOf, unsentText } from "./task_loss.js";
 
 const names = ({ users = [], groups = [] } = {}) => [...users, ...groups].join(", ") || undefined;
 
@@ -41,10 +24,30 @@ function isForMe(task) {
   return !names(task) || includesMe(task) || (isGraph(task) && task.groups.includes(me.name));
 }
 
+function aboutPanel(task, tools) {
+  return panel("About this task", { key: "about", tools }, h("div.padded", facts({
+    Process: processLink(task.process),
+    Instance: instanceLink(task.instance),
+    Owner: task.notification ? undefined : task.owner || (task.unassigned ? "nobody, until an administrator reassigns it" : "nobody"),
+    Users: task.users?.join(", "),
+    Groups: task.groups?.join(", "),
+    Excluded: names(task.excluded),
+    Administrators: names(task.administrators),
+    Priority: String(task.priority),
+    Created: when(task.created),
+    Started: task.started && when(task.started),
+    Due: task.due && when(task.due),
+  })));
+}
+
 export function taskPage(id) {
   const address = path`v1/tasks/${id}`;
   const act = (verb, options) => call("POST", `${address}/${verb}`, options);
+  let shown; // This is the task as the server has last shown it.
+  let answer;
   let form;
+  let wasOffered = false;
+  let isCompleting = false;
 
   function leave(notice, list = "#/tasks") {
     location.hash = list;
@@ -79,36 +82,61 @@ export function taskPage(id) {
     ];
   }
 
-  function completion(task) {
-    const output = isGraph(task) ? graphOutput(task) : editor({ name: "Output", schema: task.outputSchema, example: task.outputExample });
-    return actionForm({
-      content: output.node,
-      verb: "Complete",
-      submit: (fields) => act("complete", output.content(fields)).then(() => notify(leave("The task is completed."))),
-    });
+  async function complete() {
+    const page = location.hash;
+    isCompleting = true;
+    try {
+      await act("complete", answer.content());
+    } catch (problem) {
+      isCompleting = false;
+      refresh(); // The task may have gone to someone else.
+      throw problem;
+    }
+    answer.sent();
+    notify("The task is completed.");
+    // The user may have gone on to another page while the server was at work.
+    if (location.hash === page) location.hash = "#/tasks";
   }
 
-  return {
-    title: "Task",
-    load: () => get(address),
-    view: (task) => [
-      heading(task.title || task.name, can("tasks") && actions(task)),
-      facts({
-        Process: processLink(task.process),
-        Instance: instanceLink(task.instance),
-        Owner: task.notification ? undefined : task.owner || (task.unassigned ? "nobody, until an administrator reassigns it" : "nobody"),
-        Users: task.users?.join(", "),
-        Groups: task.groups?.join(", "),
-        Excluded: names(task.excluded),
-        Administrators: names(task.administrators),
-        Priority: String(task.priority),
-        Created: when(task.created),
-        Started: task.started && when(task.started),
-        Due: task.due && when(task.due),
-      }),
-      h("div.columns",
-        panel("Input", {}, h("div.padded", readable(isGraph(task) ? task.input.variables : task.input))),
-        can("tasks") && !task.notification && isForMe(task) && panel("Output", {}, h("div.padded", (form ??= completion(task))))),
-    ],
-  };
+  function answerPanel(task, isLost) {
+    answer ??= answerForm(task);
+    answer.follow(task);
+    form ??= actionForm({ content: answer.node, verb: "Complete", submit: complete });
+    return panel("Your answer", { key: "answer", class: isLost && "lost" }, h("div.padded", form));
+  }
+
+  async function load() {
+    try {
+      shown = await get(address);
+      return { task: shown };
+    } catch (problem) {
+      const refusal = lossFrom(problem);
+      if (!refusal) throw problem;
+      // The user's own Complete ends the task before it is answered.
+      return isCompleting ? { task: shown } : { task: shown, refusal };
+    }
+  }
+
+  function view({ task, refusal }) {
+    if (!task) return h("div.stack.task", heading("Task"), lossNotice(id, refusal));
+    const mayComplete = !refusal && can("tasks") && !task.notification && isForMe(task);
+    const hasDraft = unsentText(id) !== undefined;
+    wasOffered ||= mayComplete || hasDraft;
+    const loss = refusal ?? (!mayComplete && wasOffered && lossOf(task));
+    // A form that the user is typing into stays where it is.
+    const hasForm = mayComplete || (Boolean(form) && hasDraft);
+    if (!hasForm && form) {
+      answer = undefined;
+      form = undefined;
+    }
+    return h("div.stack.task",
+      heading(task.title || task.name),
+      !refusal && task.due && h("p", "This is due ", when(task.due), "."),
+      detailsPanel(task, hasForm),
+      hasForm && answerPanel(task, !mayComplete),
+      loss && lossNotice(id, loss),
+      !refusal && aboutPanel(task, can("tasks") && actions(task)));
+  }
+
+  return { title: "Task", load, view };
 }

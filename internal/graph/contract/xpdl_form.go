@@ -1,0 +1,118 @@
+package contract
+
+import (
+	"encoding/json"
+	"slices"
+
+	"github.com/bpelrun/bpelrun/internal/graph"
+	"github.com/bpelrun/bpelrun/internal/lang/script"
+)
+
+// xpdlForms describes the forms of a process of XPDL.
+type xpdlForms struct {
+	flow *graph.XPDL
+	// inputs are the fields that whoever starts an instance is asked for.
+	inputs []*graph.Field
+	// decisions has for each field the nodes whose value for it chooses a transition.
+	decisions map[string]map[*graph.Node]bool
+}
+
+func newXPDLForms(g *graph.Process) xpdlForms {
+	used := usageOf(g)
+	forms := xpdlForms{flow: g.XPDL, decisions: used.decisions()}
+	hasInParameters := slices.ContainsFunc(g.XPDL.Fields, func(f *graph.Field) bool { return f.In })
+	for _, f := range g.XPDL.Fields {
+		isOpenField := !hasInParameters && !f.Out && !used.isResult(f.Name)
+		if f.In || f.Correlation || isOpenField {
+			forms.inputs = append(forms.inputs, f)
+		}
+	}
+	return forms
+}
+
+// askedBy returns the fields that the sender of a message is asked for.
+func (forms xpdlForms) askedBy(operation string) (asked []*graph.Field) {
+	var listed []string
+	starts := false
+	for _, trigger := range slices.Concat(forms.flow.StartTriggers, forms.flow.MessageTriggers) {
+		if trigger.Subject == operation {
+			listed = append(listed, trigger.Fields...)
+			starts = starts || slices.Contains(forms.flow.StartTriggers, trigger)
+		}
+	}
+	if starts && listed == nil {
+		return forms.inputs
+	}
+	for _, f := range forms.flow.Fields {
+		if f.Correlation || slices.Contains(listed, f.Name) {
+			asked = append(asked, f)
+		}
+	}
+	return asked
+}
+
+// workItemSchema describes what the work items of a node show and take.
+func (forms xpdlForms) workItemSchema(n *graph.Node) schema {
+	object := closedObject()
+	ask := func(f *graph.Field, variable string) {
+		object.add(f.Name, fieldSchema(f), forms.decisions[variable][n])
+	}
+	var shown []*graph.Field
+	for _, a := range n.Activity().Work {
+		switch body := a.Body.(type) {
+		case *graph.Form:
+			for _, f := range body.Editable {
+				ask(f, f.Name)
+			}
+			shown = append(shown, body.Visible...)
+		case *graph.Application:
+			if body.Form == nil {
+				continue
+			}
+			for _, argument := range body.Arguments {
+				if argument.Formal.Out {
+					ask(argument.Formal, argument.Out)
+				}
+				shown = append(shown, argument.Formal)
+			}
+			shown = append(shown, body.Form.Visible...)
+		}
+	}
+	for _, f := range shown {
+		s := fieldSchema(f)
+		s.ReadOnly = true
+		object.add(f.Name, s, false)
+	}
+	return object
+}
+
+var jsonTypes = map[script.Kind]schema{
+	script.KindString: {Type: "string"}, script.KindInt: {Type: "integer"}, script.KindDecimal: {Type: "number"},
+	script.KindBool: {Type: "boolean"}, script.KindDate: {Type: "string", Format: "date-time"},
+}
+
+func fieldSchema(f *graph.Field) schema {
+	s := jsonTypes[f.ValueKind()]
+	if f.Type == "DATE" {
+		s.Format = "date"
+	}
+	if f.Array {
+		s = schema{Type: "array", Items: new(s)}
+	}
+	s.Title = f.Title
+	s.Description = f.Description
+	return s
+}
+
+// blanks is an example: an object with an empty value for each field whose type has one.
+func blanks(fields []*graph.Field) string {
+	empty := map[string]string{"string": `""`, "integer": "0", "number": "0", "boolean": "false", "array": "[]"}
+	values := map[string]json.RawMessage{}
+	for _, f := range fields {
+		if s := fieldSchema(f); empty[s.Type] != "" && s.Format == "" {
+			values[f.Name] = json.RawMessage(empty[s.Type])
+		}
+	}
+	text, _ := json.Marshal(values) // All values have a JSON form.
+	return string(text)
+}
