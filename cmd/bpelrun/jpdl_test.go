@@ -49,7 +49,7 @@ func TestGraphThroughTheCommands(t *testing.T) {
 	s := startServer(t, t.TempDir(), "--config", saved(t, "s.yaml", "bindings: {com.example.Typo: {wait: true}}"))
 	s.cli("deploy", claimPath).want(0, "deployed ExpenseClaim, version 1", "com.example.expenses.Pay")
 	id := printed[api.Receipt](s.cli("post", "--json", "ExpenseClaim", "create", `{"claimant": "rep"}`)).Instance
-	s.cli("instances", "show", id).want(0, "bpelrun signal "+id+" ")
+	s.cli("instances", "show", id).want(0, "bpelrun tasks --instance")
 	s.cli("signal", id, `{"amount": 5}`).want(0)
 	s.cli("instances", "show", id).want(0, `Token #\d: /approval\n`, `Token #\d: /receipts\n`, "bpelrun tasks --instance")
 	s.stop()

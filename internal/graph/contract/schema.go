@@ -18,6 +18,7 @@ type schema struct {
 	ReadOnly    bool       `json:"readOnly,omitempty"`
 	Items       *schema    `json:"items,omitempty"`
 	Enum        []string   `json:"enum,omitempty"`
+	Examples    []string   `json:"examples,omitempty"`
 	Not         *schema    `json:"not,omitempty"`
 	Properties  properties `json:"properties,omitempty"`
 	Required    []string   `json:"required,omitempty"`

@@ -15,11 +15,13 @@ type xpdlForms struct {
 	inputs []*graph.Field
 	// decisions has for each field the nodes whose value for it chooses a transition.
 	decisions map[string]map[*graph.Node]bool
+	// answers has for each field the strings with which conditions compare it.
+	answers map[string][]string
 }
 
 func newXPDLForms(g *graph.Process) xpdlForms {
 	used := usageOf(g)
-	forms := xpdlForms{flow: g.XPDL, decisions: used.decisions()}
+	forms := xpdlForms{flow: g.XPDL, decisions: used.decisions(), answers: used.answers}
 	hasInParameters := slices.ContainsFunc(g.XPDL.Fields, func(f *graph.Field) bool { return f.In })
 	for _, f := range g.XPDL.Fields {
 		isOpenField := !hasInParameters && !f.Out && !used.isResult(f.Name)
@@ -55,7 +57,13 @@ func (forms xpdlForms) askedBy(operation string) (asked []*graph.Field) {
 func (forms xpdlForms) workItemSchema(n *graph.Node) schema {
 	object := closedObject()
 	ask := func(f *graph.Field, variable string) {
-		object.add(f.Name, fieldSchema(f), forms.decisions[variable][n])
+		s := fieldSchema(f)
+		if f.ValueKind() == script.KindString && !f.Array {
+			s.Examples = forms.answers[variable]
+		}
+		// A condition on any other text or on a list may well ask whether it is blank.
+		isChoice := s.Examples != nil || slices.Contains([]string{"boolean", "integer", "number"}, s.Type)
+		object.add(f.Name, s, isChoice && forms.decisions[variable][n])
 	}
 	var shown []*graph.Field
 	for _, a := range n.Activity().Work {

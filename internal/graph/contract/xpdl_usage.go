@@ -18,10 +18,15 @@ type usage struct {
 	editors map[string][]*graph.Node
 	// deciders have a transition whose condition needs the field to have a value.
 	deciders map[string][]*graph.Node
+	// answers are the strings with which conditions compare the field.
+	answers map[string][]string
 }
 
 // A condition that compares with one of these expects a field to be left blank at times.
 var blankLiteral = regexp.MustCompile(`""|''|\bnull\b`)
+
+// comparison matches status == "approved" and status.equals("approved").
+var comparison = regexp.MustCompile(`(\w+)\s*(?:[!=]==?|\.equals\()\s*(?:"([^"\\]+)"|'([^'\\]+)')`)
 
 func usageOf(g *graph.Process) usage {
 	u := usage{
@@ -29,20 +34,35 @@ func usageOf(g *graph.Process) usage {
 		producers: map[string][]*graph.Node{},
 		editors:   map[string][]*graph.Node{},
 		deciders:  map[string][]*graph.Node{},
+		answers:   map[string][]string{},
 	}
 	for _, n := range g.Nodes {
 		for _, a := range slices.Concat(n.Events[graph.NodeEnter], n.Activity().Work, n.Events[graph.NodeLeave]) {
 			u.noteAction(n, a)
 		}
 		for _, t := range n.Out {
-			for _, name := range namesIn(t.Condition) {
-				if !blankLiteral.MatchString(t.Condition.Text) {
-					u.deciders[name] = append(u.deciders[name], n)
-				}
+			if t.Condition != nil {
+				u.noteCondition(n, t.Condition)
 			}
 		}
 	}
 	return u
+}
+
+func (u usage) noteCondition(n *graph.Node, condition *graph.Expr) {
+	for _, match := range comparison.FindAllStringSubmatch(condition.Text, -1) {
+		name := match[1]
+		answer := match[2] + match[3]
+		if !slices.Contains(u.answers[name], answer) {
+			u.answers[name] = append(u.answers[name], answer)
+		}
+	}
+	if blankLiteral.MatchString(condition.Text) {
+		return
+	}
+	for _, name := range namesIn(condition) {
+		u.deciders[name] = append(u.deciders[name], n)
+	}
 }
 
 func namesIn(x *graph.Expr) []string {

@@ -226,7 +226,7 @@ func (b *browser) lostRaces(other *browser) {
 	b.click("Release")
 	other.lacks(".loss")
 
-	b.until("!scrollTo(0, 0)")
+	b.until("[scrollTo(0, 0)]")
 	other.click("Claim")
 	b.sees(".loss", "Someone else has taken", "Comment: by ann")
 	b.until(isOnScreen)

@@ -53,7 +53,7 @@ export function addedVariables(given, taken) {
 
   function line(row) {
     const problem = problemOf(row);
-    return h("div", { key: row.key },
+    return h("div.stack.tight", { key: row.key },
       h("div.variable", row.name, row.text, h("small", kindOf(row.text.value)),
         button("Remove", () => remove(row), { "aria-label": `Remove ${nameOf(row)}` })),
       problem && h("p.problem", { role: "alert" }, problem));

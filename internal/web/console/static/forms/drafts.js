@@ -12,7 +12,7 @@ const PREFIX = "bpelrun.draft.";
 // These are the drafts for which the tab's storage has had no room.
 const unstored = new Map();
 
-const storageKey = (subject) => PREFIX + JSON.stringify([location.pathname, me.name, ...subject]);
+const storageKey = (subject) => PREFIX + JSON.stringify([location.pathname, me?.name, ...subject]);
 
 function load(key) {
   const text = unstored.get(key) ?? sessionStorage.getItem(key);

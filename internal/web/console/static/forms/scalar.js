@@ -3,7 +3,7 @@
 import { element, h } from "../lib/dom.js";
 import { instant, stamp } from "../lib/format.js";
 import { isScalar, number, pretty, scalarText, typedValue } from "../lib/json.js";
-import { labelled } from "../lib/widgets.js";
+import { button, labelled } from "../lib/widgets.js";
 import { ignoreEnter, oneLine, severalLines } from "./typing.js";
 
 // More options than these are a list to choose from, and not a row of buttons.
@@ -61,7 +61,19 @@ export function scalar(field) {
   else input = anything(required, value);
   const { control, read } = input;
   control.dataset.field = field.name;
-  return { node: element(labelled(caption(field), control)), value: () => (control.value === "" ? blank : read()) };
+  const named = labelled(caption(field), control);
+  return {
+    node: element(schema.examples ? h("div.stack.tight", named, suggestions(schema.examples, control)) : named),
+    value: () => (control.value === "" ? blank : read()),
+  };
+}
+
+/** Buttons that fill a field with the values that a process is known to expect. */
+function suggestions(values, control) {
+  const suggest = (value) => button(value, () => {
+    control.value = value;
+  });
+  return h("div.actions", values.map(suggest), h("small", "or type any other answer"));
 }
 
 let groupsMade = 0;

@@ -14,12 +14,22 @@ export function replacingWordBreaks(replacement) {
   };
 }
 
-/** Enter neither sends the form nor adds a newline that nobody sees. In a field with several lines it does add one. */
+/** Keeps Enter in an input from sending a form that the user has not finished. */
 export function ignoreEnter(event) {
-  const isEnter = event.key === "Enter" && !event.isComposing;
-  const { value, tagName } = event.target;
-  const wantsNewLine = tagName === "TEXTAREA" && (event.shiftKey || value.includes("\n"));
-  if (isEnter && !wantsNewLine) event.preventDefault();
+  if (event.key === "Enter" && !event.isComposing) event.preventDefault();
+}
+
+let isShiftDown = false;
+
+function noteShift({ shiftKey }) {
+  isShiftDown = shiftKey;
+}
+
+/** Enter alone adds no first newline, which nobody would see. A keyboard on a screen tells only of the input, not of the key. */
+function refuseFirstNewline(event) {
+  const isNewline = event.inputType === "insertLineBreak";
+  const isMeant = isShiftDown || event.target.value.includes("\n");
+  if (isNewline && !isMeant) event.preventDefault();
 }
 
 /** A cell of a spreadsheet or a line of a document is copied with its line end, which is not meant. */
@@ -40,7 +50,8 @@ export const oneLine = {
   rows: 1,
   title: "Shift+Enter begins a new line",
   oninput: replacingWordBreaks("\n"),
-  onkeydown: ignoreEnter,
+  onkeydown: noteShift,
+  onbeforeinput: refuseFirstNewline,
   onpaste: pasteWithoutLineEnd,
 };
 
