@@ -102,7 +102,7 @@ func TestFormsOfTheSamples(t *testing.T) {
 	})
 	loan := graphsIn("../../../samples/loan-application/loans.xpdl")[0]
 	wantForms(t, loan, map[string]string{
-		"start":            "number applicant amount income key",
+		"start":            "number* applicant amount* income* key",
 		"sign":             "number key instance",
 		"Verify documents": "verified*",
 		"Assess risk":      "approved*",

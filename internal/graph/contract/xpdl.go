@@ -25,7 +25,7 @@ const (
 func (b builder) describeXPDL(g *graph.Process) {
 	flow := g.XPDL
 	described := newXPDLForms(g)
-	initial := fieldMessage(flow, described.inputs, Unstartable(g, true), KeyMember)
+	initial := fieldMessage(flow, described.inputs, described.essentials, Unstartable(g, true), KeyMember)
 	offered := role(processRole.Interface.Local, oneWay(Start, initial), &outline.Operation{
 		Name:   Run,
 		Input:  initial,
@@ -33,7 +33,7 @@ func (b builder) describeXPDL(g *graph.Process) {
 	})
 	for _, trigger := range slices.Concat(flow.StartTriggers, flow.MessageTriggers) {
 		if offered.Operation(trigger.Subject) == nil {
-			input := fieldMessage(flow, described.askedBy(trigger.Subject), Unstartable(g, false), KeyMember, InstanceMember)
+			input := fieldMessage(flow, described.askedBy(trigger.Subject), nil, Unstartable(g, false), KeyMember, InstanceMember)
 			offered.Operations = append(offered.Operations, oneWay(trigger.Subject, input))
 		}
 	}
@@ -111,7 +111,7 @@ var memberDescriptions = map[string]string{
 
 // fieldMessage is an object of variables, and of the members that address it. Its example and its form have only the fields
 // that are asked for. With a refusal, no such object is valid.
-func fieldMessage(flow *graph.XPDL, asked []*graph.Field, refusal error, members ...string) payload.Shape {
+func fieldMessage(flow *graph.XPDL, asked, required []*graph.Field, refusal error, members ...string) payload.Shape {
 	isFixed := func(f *graph.Field) bool { return f.ReadOnly && !f.In }
 	fields := slices.DeleteFunc(slices.Clone(flow.Fields), isFixed)
 	asked = slices.DeleteFunc(slices.Clone(asked), isFixed)
@@ -119,7 +119,7 @@ func fieldMessage(flow *graph.XPDL, asked []*graph.Field, refusal error, members
 	for _, f := range fields {
 		s := fieldSchema(f)
 		s.ReadOnly = !slices.Contains(asked, f) && !slices.Contains(members, f.Name)
-		form.add(f.Name, s, false)
+		form.add(f.Name, s, slices.Contains(required, f))
 	}
 	for _, name := range members {
 		if graph.FieldNamed(fields, name) == nil {

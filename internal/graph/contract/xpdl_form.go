@@ -13,6 +13,8 @@ type xpdlForms struct {
 	flow *graph.XPDL
 	// inputs are the fields that whoever starts an instance is asked for.
 	inputs []*graph.Field
+	// essentials are the inputs without which an instance cannot do its work.
+	essentials []*graph.Field
 	// decisions has for each field the nodes whose value for it chooses a transition.
 	decisions map[string]map[*graph.Node]bool
 	// answers has for each field the strings with which conditions compare it.
@@ -25,11 +27,21 @@ func newXPDLForms(g *graph.Process) xpdlForms {
 	hasInParameters := slices.ContainsFunc(g.XPDL.Fields, func(f *graph.Field) bool { return f.In })
 	for _, f := range g.XPDL.Fields {
 		isOpenField := !hasInParameters && !f.Out && !used.isResult(f.Name)
-		if f.In || f.Correlation || isOpenField {
-			forms.inputs = append(forms.inputs, f)
+		if !f.In && !f.Correlation && !isOpenField {
+			continue
+		}
+		forms.inputs = append(forms.inputs, f)
+		isNeeded := f.Correlation || (!canBeBlank(f) && used.isNeeded(f.Name))
+		if isNeeded && f.Initial.IsNull() && !used.isSet(f.Name) {
+			forms.essentials = append(forms.essentials, f)
 		}
 	}
 	return forms
+}
+
+// canBeBlank tells whether a process may well expect a field to be left blank, as it may a text or a list.
+func canBeBlank(f *graph.Field) bool {
+	return f.Array || !slices.Contains([]script.Kind{script.KindBool, script.KindInt, script.KindDecimal}, f.ValueKind())
 }
 
 // askedBy returns the fields that the sender of a message is asked for.
@@ -61,8 +73,7 @@ func (forms xpdlForms) workItemSchema(n *graph.Node) schema {
 		if f.ValueKind() == script.KindString && !f.Array {
 			s.Examples = forms.answers[variable]
 		}
-		// A condition on any other text or on a list may well ask whether it is blank.
-		isChoice := s.Examples != nil || slices.Contains([]string{"boolean", "integer", "number"}, s.Type)
+		isChoice := s.Examples != nil || !canBeBlank(f)
 		object.add(f.Name, s, isChoice && forms.decisions[variable][n])
 	}
 	var shown []*graph.Field

@@ -115,6 +115,10 @@ func (u usage) noteForm(n *graph.Node, form *graph.Form) {
 	}
 }
 
+func (u usage) isNeeded(name string) bool { return u.readers[name] != nil || u.deciders[name] != nil }
+
+func (u usage) isSet(name string) bool { return u.producers[name] != nil || u.editors[name] != nil }
+
 // isResult tells whether the process itself gives a field its value, before anything needs it.
 func (u usage) isResult(name string) bool {
 	if u.producers[name] == nil {

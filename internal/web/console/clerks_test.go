@@ -128,7 +128,7 @@ func (b *browser) claimInTwoRounds(e *bpelrun.Engine, rep, manager, bookkeeper b
 func (b *browser) loanUntilItIsPaid(e *bpelrun.Engine, desk, officer, underwriter bpelrun.Token) {
 	b.handOverTo(desk, "Processes")
 	b.click("loan-application", "Start…")
-	b.sees("dialog", "Loan number optional Applicant optional Amount optional Yearly income")
+	b.sees("dialog", "Loan number Applicant optional Amount Yearly income")
 	b.offersNot("Credit score", "Loan is approved", "Outcome")
 	b.fill("Loan number", "L-1")
 	b.fill("Applicant", "customer")
@@ -237,7 +237,7 @@ func (b *browser) lostRaces(other *browser) {
 	other.until("!Object.keys(sessionStorage).some((key) => key.includes('draft'))")
 	b.sees(".loss", "no longer open")
 	b.do(chromedp.Reload())
-	b.sees(".loss", "no longer open", "claim?: No", "Comment: by ann")
+	b.sees(".loss", "no longer open", "claim? No", "Comment: by ann")
 	b.click("Discard my answer")
 	b.lacks(".loss pre")
 	b.click("Back to the tasks")

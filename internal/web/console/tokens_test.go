@@ -157,6 +157,7 @@ func (b *browser) loanInItsLanes(e *bpelrun.Engine) {
 	b.open("/processes/loan-application")
 	b.click("Start…")
 	b.fill("number", "1.50")
+	b.fill("amount", "30000")
 	b.fill("income", "40000")
 	b.offersNot("Add variable")
 	b.lacks("[name=parked]")

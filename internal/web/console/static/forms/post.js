@@ -9,12 +9,12 @@ import { receiptText } from "../pages/messages.js";
 import { DraftedForm } from "./drafts.js";
 import { Editor } from "./editor.js";
 
-/** The form begins with `value`, if that is given. */
-export function postMessage(process, { name, partnerLink, schema, example }, plain, value) {
+/** The form begins with the operation's `initial`, if it has that. */
+export function postMessage(process, { name, partnerLink, schema, example, initial }, plain) {
   const converter = { address: path`v1/processes/${process}/operations/${name}/convert`, query: { partnerLink } };
   const message = new DraftedForm({
-    subject: ["post", process, partnerLink, name, value],
-    make: (state) => new Editor({ name, schema, example, value, plain, converter }, state),
+    subject: ["post", process, partnerLink, name, initial],
+    make: (state) => new Editor({ name, schema, example, value: initial, plain, converter }, state),
     options: h("details", h("summary", "Idempotency key"),
       labelled("A message that is posted again with the same key counts once", h("input", { name: "idempotency", pattern: "[ -~]*" }))),
   });

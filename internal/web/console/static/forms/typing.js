@@ -66,8 +66,13 @@ function textOf(control) {
   return control.selectedOptions?.[0]?.text ?? control.value;
 }
 
+function lineOf(control) {
+  const name = nameOf(control);
+  return `${name}${name.endsWith("?") ? "" : ":"} ${textOf(control)}`;
+}
+
 /** Returns a line for each filled field below a node, with its name. */
 export function typedText(node) {
   const filled = [...node.querySelectorAll("input, select, textarea")].filter(textOf);
-  return filled.map((control) => `${nameOf(control)}: ${textOf(control)}`).join("\n");
+  return filled.map(lineOf).join("\n");
 }

@@ -4,7 +4,7 @@ import { answerForm } from "../forms/answer.js";
 import { call, get, path } from "../lib/api.js";
 import { action, actionForm, dialog, notify } from "../lib/dialog.js";
 import { h } from "../lib/dom.js";
-import { when } from "../lib/format.js";
+import { clip, when } from "../lib/format.js";
 import { isGraph } from "../lib/language.js";
 import { refresh } from "../lib/live.js";
 import { can, me } from "../lib/session.js";
@@ -93,7 +93,7 @@ export function taskPage(id) {
       throw problem;
     }
     answer.sent();
-    notify("The task is completed.");
+    notify(`The task “${clip(shown.title || shown.name, 60)}” is completed.`);
     // The user may have gone on to another page while the server was at work.
     if (location.hash === page) location.hash = "#/tasks";
   }
