@@ -17,7 +17,7 @@
 
   <start-state name="submitted">
     <task name="submit" description="Submit an expense claim">
-      <assignment actor-id="#{claimant}"/>
+      <assignment pooled-actors="employees"/>
       <controller>
         <variable name="claimant" access="write,required" run:label="Claimant" run:type="string"/>
         <variable name="amount" access="write,required" run:label="Amount" run:type="number"/>

@@ -70,11 +70,12 @@ func (forms xpdlForms) workItemSchema(n *graph.Node) schema {
 	object := closedObject()
 	ask := func(f *graph.Field, variable string) {
 		s := fieldSchema(f)
-		if f.ValueKind() == script.KindString && !f.Array {
+		decides := forms.decisions[variable][n]
+		if decides && f.ValueKind() == script.KindString && !f.Array {
 			s.Examples = forms.answers[variable]
 		}
 		isChoice := s.Examples != nil || !canBeBlank(f)
-		object.add(f.Name, s, isChoice && forms.decisions[variable][n])
+		object.add(f.Name, s, decides && isChoice)
 	}
 	var shown []*graph.Field
 	for _, a := range n.Activity().Work {
