@@ -58,6 +58,6 @@ export function renewSession(restart) {
     };
     return h("div.stack",
       h("p", "Sign in again in a new tab. This page keeps what you have typed."),
-      h("div.actions.submit", button("Sign in again", () => open(signInAddress("/signed-in"), "_blank", "noopener"), { class: "primary" })));
+      h("div.actions.submit", button("Sign in again", () => window.open(signInAddress("/signed-in"), "_blank", "noopener"), { class: "primary" })));
   });
 }
