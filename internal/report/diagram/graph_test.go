@@ -123,7 +123,7 @@ func TestANodeStandsForItsTasks(t *testing.T) {
 	p := processesAt(t, "../../../samples/expense-claim")[0]
 	root := draw(t, p)
 	for _, task := range p.Graph.Tasks {
-		if also := root.titled(t, "task-node "+task.Node.Name).Also; !slices.Contains(strings.Fields(also), fmt.Sprint(task.ID)) {
+		if also := root.titled(t, task.Node.Kind+" "+task.Node.Name).Also; !slices.Contains(strings.Fields(also), fmt.Sprint(task.ID)) {
 			t.Errorf("%s stands for %q, but its task is %d", task.Node.Name, also, task.ID)
 		}
 	}

@@ -48,9 +48,10 @@ func (b *browser) completeTask() {
 	b.until("location.hash === '#/tasks'")
 }
 
-// wantVariables compares the JSON of variables of the one instance of a process, which it returns.
-func (b *browser) wantVariables(e *bpelrun.Engine, process string, want map[string]string) (id string) {
+// wantVariables compares the JSON of variables of the one instance of a process.
+func (b *browser) wantVariables(e *bpelrun.Engine, process string, want map[string]string) {
 	b.t.Helper()
+	var id string
 	for summary, err := range e.Instances(b.t.Context(), bpelrun.InstanceFilter{Process: process}) {
 		b.must(err)
 		id = summary.ID
@@ -64,7 +65,6 @@ func (b *browser) wantVariables(e *bpelrun.Engine, process string, want map[stri
 			b.t.Errorf("%s of %s is %s, want %s", name, process, got, text)
 		}
 	}
-	return id
 }
 
 func TestClerksWorkTheGraphSamples(t *testing.T) {
