@@ -1,5 +1,6 @@
 // Signs the user in, and shows the page that the address names.
 
+import { forgetDrafts } from "./forms/drafts.js";
 import { countIncidents, incidentAlert } from "./lib/alert.js";
 import { provider, request, token } from "./lib/api.js";
 import { notify } from "./lib/dialog.js";
@@ -88,6 +89,7 @@ async function signOut() {
 
 /** Leaves nothing of a user who has signed out for the next one to find. */
 function leave() {
+  forgetDrafts();
   forgetVisit();
   for (const box of document.querySelectorAll("dialog")) box.close();
   history.replaceState(null, "", "#/");

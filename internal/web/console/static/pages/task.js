@@ -1,82 +1,98 @@
-// One task: its input, and the form that completes it.
+// One task: first what it asks, then the form that completes it, and last where it comes from.
 
-import { editor } from "../forms/editor.js";
-import { jsonContent, transitionField, variablesForm } from "../forms/variables.js";
+import { answerForm } from "../forms/answer.js";
 import { get, path } from "../lib/api.js";
 import { actionForm, notify } from "../lib/dialog.js";
 import { h } from "../lib/dom.js";
-import { deadline, when } from "../lib/format.js";
-import { isScalar, scalarText } from "../lib/json.js";
-import { isGraph } from "../lib/language.js";
+import { clip, deadline, when } from "../lib/format.js";
+import { refresh } from "../lib/live.js";
 import { may } from "../lib/session.js";
 import { facts, heading, instanceLink, panel, processLink } from "../lib/widgets.js";
-import { actOnTask, taskActions } from "./task_actions.js";
-
-function readable(value) {
-  if (isScalar(value)) return value === null ? h("span.muted", "none") : scalarText(value);
-  if (Array.isArray(value)) return h("ol", value.map((item) => h("li", readable(item))));
-  return h("dl.data", Object.entries(value).map(([name, field]) => [h("dt", name), h("dd", readable(field))]));
-}
-
-/** A task with a list of its own variables can set only those. Any other can set all of the instance's, and new ones. */
-function graphOutput({ input, outputSchema, outputExample }) {
-  const { properties = {}, required, additionalProperties } = outputSchema.properties.variables;
-  const open = additionalProperties !== false;
-  const current = input.variables ?? {};
-  const variables = variablesForm({ names: Object.keys(open ? current : properties), schemas: properties, current, required, open });
-  return {
-    node: [variables.node, transitionField(input.transitions ?? [], outputExample.transition)],
-    content: ({ transition }) => jsonContent({ transition: transition.value, variables: variables.value() }),
-  };
-}
+import { actOnTask, leaveTask, taskActions } from "./task_actions.js";
+import { detailsPanel } from "./task_details.js";
+import { lossFrom, lossNotice, lossOf, unsentText } from "./task_loss.js";
 
 const names = ({ users = [], groups = [] } = {}) => [...users, ...groups].join(", ") || undefined;
 
+function aboutPanel(task, tools) {
+  return panel("About this task", { key: "about", tools }, h("div.padded", facts({
+    Key: task.businessKey,
+    Process: processLink(task.process),
+    Instance: instanceLink(task.instance),
+    Owner: task.notification ? undefined : task.owner || (task.unassigned ? "nobody, until an administrator reassigns it" : "nobody"),
+    Users: task.users?.join(", "),
+    Groups: task.groups?.join(", "),
+    Excluded: names(task.excluded),
+    Administrators: names(task.administrators),
+    Priority: String(task.priority),
+    Created: when(task.created),
+    Started: task.started && when(task.started),
+    Due: task.due && deadline(task.due),
+  })));
+}
+
 export function taskPage(id) {
   const address = path`v1/tasks/${id}`;
+  let loaded; // This is the task as the server has last described it.
+  let shown; // This is the task as the page shows it, which can be a poll behind.
+  let answer;
   let form;
-  let shown; // This is the task as the page shows it.
+  let wasOffered = false;
+  let isCompleting = false;
 
-  function completion(task) {
-    const output = isGraph(task) ? graphOutput(task) : editor({ name: "Output", schema: task.outputSchema, example: task.outputExample });
-    return actionForm({
-      content: output.node,
-      verb: "Complete",
-      async submit(fields) {
-        await actOnTask(shown, "complete", output.content(fields));
-        location.hash = "#/tasks";
-        notify("The task is completed.");
-      },
-    });
+  async function complete() {
+    isCompleting = true;
+    try {
+      await actOnTask(shown, "complete", answer.content());
+    } catch (problem) {
+      isCompleting = false;
+      refresh(); // The task may have gone to someone else.
+      throw problem;
+    }
+    answer.sent();
+    notify(leaveTask(shown, `The task “${clip(shown.title || shown.name, 60)}” is completed.`));
   }
 
-  function outputPanel(task) {
+  function answerPanel(task, isLost) {
+    answer ??= answerForm(task);
+    answer.follow(task);
+    form ??= actionForm({ content: answer.node, verb: "Complete", submit: complete });
+    return panel("Your answer", { key: "answer", class: isLost && "lost" }, h("div.padded", form));
+  }
+
+  async function load() {
+    try {
+      loaded = await get(address);
+      return { task: loaded };
+    } catch (problem) {
+      const refusal = lossFrom(problem);
+      if (!refusal) throw problem;
+      // The user's own Complete ends the task before it is answered.
+      return isCompleting ? { task: loaded } : { task: loaded, refusal };
+    }
+  }
+
+  function view({ task, refusal }) {
+    if (!task) return h("div.stack.task", heading("Task"), lossNotice(id, refusal));
     shown = task;
-    return may(task, "complete") && panel("Output", {}, h("div.padded", (form ??= completion(task))));
+    const mayComplete = !refusal && may(task, "complete");
+    const hasDraft = unsentText(id) !== undefined;
+    wasOffered ||= mayComplete || hasDraft;
+    const loss = refusal ?? (!mayComplete && wasOffered && lossOf(task));
+    // A form that the user is typing into stays where it is.
+    const hasForm = mayComplete || (Boolean(form) && hasDraft);
+    if (!hasForm && form) {
+      answer = undefined;
+      form = undefined;
+    }
+    return h("div.stack.task",
+      heading(task.title || task.name),
+      !refusal && task.due && h("p", "This is due ", when(task.due), "."),
+      detailsPanel(task, hasForm),
+      hasForm && answerPanel(task, !mayComplete),
+      loss && lossNotice(id, loss),
+      !refusal && aboutPanel(task, taskActions(task)));
   }
 
-  return {
-    title: "Task",
-    load: () => get(address),
-    view: (task) => [
-      heading(task.title || task.name, taskActions(task)),
-      facts({
-        Key: task.businessKey,
-        Process: processLink(task.process),
-        Instance: instanceLink(task.instance),
-        Owner: task.notification ? undefined : task.owner || (task.unassigned ? "nobody, until an administrator reassigns it" : "nobody"),
-        Users: task.users?.join(", "),
-        Groups: task.groups?.join(", "),
-        Excluded: names(task.excluded),
-        Administrators: names(task.administrators),
-        Priority: String(task.priority),
-        Created: when(task.created),
-        Started: task.started && when(task.started),
-        Due: task.due && deadline(task.due),
-      }),
-      h("div.columns",
-        panel("Input", {}, h("div.padded", readable(isGraph(task) ? task.input.variables : task.input))),
-        outputPanel(task)),
-    ],
-  };
+  return { title: "Task", load, view };
 }

@@ -23,8 +23,9 @@ export function actOnTask(task, verb, options) {
 
 const taskName = (task) => `"${clip(task.title || task.name, 80)}" of ${instanceName(task)}`;
 
-function leave(notice, list = "#/tasks") {
-  location.hash = list;
+/** Goes back to a list, unless the user has gone on to another page while the server was at work. */
+export function leaveTask(task, notice, list = "#/tasks") {
+  if (location.hash === path`#/tasks/${task.id}`) location.hash = list;
   return notice;
 }
 
@@ -83,7 +84,7 @@ async function askForNewOwner(task) {
         return h("p.warning", { role: "alert" }, `${doubt} Nothing has changed yet. If somebody signs in by exactly this name, press Reassign again.`);
       }
       await actOnTask(task, "reassign", { query: { to: name } });
-      return leave(`The task now belongs to ${name}.`);
+      return leaveTask(task, `The task now belongs to ${name}.`);
     },
   });
 }
@@ -96,7 +97,7 @@ function askWhyItFails(task) {
     content: [h("p", FAILING), h("p.warning", FAILING_BY_LANGUAGE[task.language]), labelled("Reason", h("input", { name: "reason" }))],
     async submit({ reason }) {
       await actOnTask(task, "fail", { query: { reason: reason.value } });
-      return leave("The task has failed.");
+      return leaveTask(task, "The task has failed.");
     },
   });
 }
@@ -104,14 +105,14 @@ function askWhyItFails(task) {
 function skipButton(task) {
   return confirmed("Skip", `Skip ${taskName(task)}?`, "The task ends without an output, and the process goes on. Nobody can work on it afterwards.", async () => {
     await actOnTask(task, "skip");
-    return leave("The task is skipped.");
+    return leaveTask(task, "The task is skipped.");
   });
 }
 
 function dismissButton(notification) {
   return action("Dismiss", async () => {
     await actOnTask(notification, "dismiss");
-    return leave("The notification is dismissed.", "#/tasks?notifications=true");
+    return leaveTask(notification, "The notification is dismissed.", "#/tasks?notifications=true");
   });
 }
 
