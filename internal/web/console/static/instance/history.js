@@ -9,7 +9,7 @@ import { badge, empty, panel, table } from "../lib/widgets.js";
 import { activityLink, laneLink } from "./links.js";
 
 export class History {
-  #pager = new Pager(25);
+  #pager = new Pager(25, "events");
 
   constructor(instanceAddress) {
     this.address = `${instanceAddress}/history`;

@@ -36,7 +36,7 @@ const glimpse = ({ variables }) => variables.filter(({ value }) => value !== nul
   .map(({ name, value }) => `${name} ${clip(scalarText(value), 24)}`).join(" · ");
 
 export class Timeline {
-  pager = new Pager(12);
+  pager = new Pager(12, "lanes");
   #chosen;
   #lanes = [];
 

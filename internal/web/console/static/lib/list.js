@@ -14,7 +14,7 @@ const PROCESS = { name: "process", label: "Process" };
  * `selection()` gives them the parameters, as `query`, and the filters that are set, as `labels`.
  */
 export function listPage({ title, address, values, filters, rows, nothing, actions, query = (same) => same }) {
-  const pager = new Pager(50);
+  const pager = new Pager(50, "page");
 
   const isTrimmed = (name) => filters.some((filter) => filter.name === name && filter.trim);
 

@@ -17,10 +17,18 @@ function addressWith(changes) {
 /** Changes parameters as a step that Back undoes. One without a value is removed. The caller draws the page again. */
 export function goTo(changes) {
   const address = addressWith(changes);
-  if (address !== location.hash) history.pushState(null, "", address);
+  if (address !== location.hash) history.pushState(history.state, "", address);
 }
 
 /** Is goTo for a change that is too small to be a step of its own. */
 export function adjust(changes) {
   history.replaceState(history.state, "", addressWith(changes));
+}
+
+/** Returns what `note` has kept under a name for this step of the browser's history. */
+export const noted = (name) => history.state?.[name];
+
+/** Keeps a value for Back, Forward and reload that does not belong in a link, such as how far the page is scrolled. */
+export function note(name, value) {
+  history.replaceState({ ...history.state, [name]: value }, "");
 }
