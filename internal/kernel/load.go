@@ -25,14 +25,22 @@ func Load(id ident.ID, head Head, revision store.Revision, parts []store.Record,
 			return nil, unreadable{err}
 		}
 	}
-	// The parts are read after the head, so a move may have come between. The program would then misread every node.
-	if root := in.frames[rootID]; root != nil && root.MovedTo != 0 && root.MovedTo != head.Version {
-		return nil, unreadable{fmt.Errorf("its frames are of version %d, and its head is of version %d", root.MovedTo, head.Version)}
+	if err := in.checkVersionOfFrames(); err != nil {
+		return nil, unreadable{err}
 	}
 	if err := l.link(); err != nil {
 		return nil, unreadable{err}
 	}
 	return in, nil
+}
+
+// checkVersionOfFrames finds a move that came after the head was read, and before the parts were. The program would then
+// misread every node.
+func (in *Instance) checkVersionOfFrames() error {
+	if root := in.frames[rootID]; root != nil && root.MovedTo != 0 && root.MovedTo != in.Version {
+		return fmt.Errorf("its frames are of version %d, and its head is of version %d", root.MovedTo, in.Version)
+	}
+	return nil
 }
 
 // unreadable is any error of Load. Parts that do not fit together are as unreadable as one that cannot be decoded.
@@ -93,10 +101,12 @@ func sortBy[T any, K cmp.Ordered](items []T, key func(T) K) []T {
 	return items
 }
 
+// attachedAt is the serial number at which a frame came under its parent.
+func attachedAt(f *Frame) uint64 { return max(uint64(f.ID), f.Shelved) }
+
 // link rebuilds all that is derived from the records, in the order in which it was first built.
 func (l *loader) link() error {
 	in := l.in
-	attachedAt := func(f *Frame) uint64 { return max(uint64(f.ID), f.Shelved) }
 	var runnable, awaitingLocks []*Frame
 	for _, f := range sortBy(slices.Collect(maps.Values(in.frames)), attachedAt) {
 		if err := l.linkToParent(f); err != nil {

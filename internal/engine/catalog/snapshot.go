@@ -3,6 +3,7 @@ package catalog
 import (
 	"cmp"
 	"encoding/xml"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -39,6 +40,9 @@ type Snapshot struct {
 	patterns  []string                    // of the paths at which some of the services are
 	readers   map[processPort][]*Endpoint // of all versions, in the order of preferred
 }
+
+// Stamp returns a text that differs between two snapshots of one catalog unless they are alike.
+func (s *Snapshot) Stamp() string { return fmt.Sprint(s.revision, " ", s.taken.UnixNano()) }
 
 func newSnapshot(versions []*Version, r register, revision store.Revision, now time.Time) *Snapshot {
 	s := &Snapshot{versions: map[string][]*Version{}, register: r, revision: revision, taken: now}

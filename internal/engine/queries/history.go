@@ -48,22 +48,47 @@ const commitsAtOnce = 32
 
 // EachEvent visits the stored events of an instance from a number on, until visit says no more.
 func (r Reader) EachEvent(ctx context.Context, id ident.ID, from uint64, visit func(number uint64, event kernel.Event) (more bool)) error {
-	within := store.Range{Prefix: id.Key(), After: kernel.HistoryKey(id, max(from, 1)-1), Limit: commitsAtOnce}
-	return r.records.Each(ctx, kernel.History, within, func(record store.Record) (bool, error) {
-		var events []kernel.Event
-		if err := codec.Decode(record.Value, &events); err != nil {
-			return false, err
-		}
-		kernel.UnpackTimes(events)
-		first := firstNumber(events, kernel.HistoryEnd(record.Key))
+	return r.eachCommit(ctx, id, from, func(events []kernel.Event, last uint64) bool {
+		first := firstNumber(events, last)
 		for i, event := range events {
 			number := first + uint64(i)
 			if number >= from && !visit(number, event) {
-				return false, nil
+				return false
 			}
 		}
-		return true, nil
+		return true
 	})
+}
+
+// eachCommit visits the events of one commit at a time, with the number of the last. It begins with the commit that has an event.
+func (r Reader) eachCommit(ctx context.Context, id ident.ID, from uint64, visit func(events []kernel.Event, last uint64) (more bool)) error {
+	within := store.Range{Prefix: id.Key(), After: kernel.HistoryKey(id, max(from, 1)-1), Limit: commitsAtOnce}
+	return r.records.Each(ctx, kernel.History, within, func(record store.Record) (bool, error) {
+		events, err := decodeEvents(record)
+		if err != nil {
+			return false, err
+		}
+		return visit(events, kernel.HistoryEnd(record.Key)), nil
+	})
+}
+
+// eventsOfCommit returns the events of the commit that ends with a number, or none if they are pruned or unreadable.
+func (r Reader) eventsOfCommit(ctx context.Context, id ident.ID, last uint64) ([]kernel.Event, error) {
+	record, err := r.records.Get(ctx, kernel.History, kernel.HistoryKey(id, last))
+	if err != nil || record.Revision == 0 {
+		return nil, err
+	}
+	events, err := decodeEvents(record)
+	if err != nil {
+		return nil, r.records.PassOver(record, err)
+	}
+	return events, nil
+}
+
+func decodeEvents(record store.Record) (events []kernel.Event, err error) {
+	err = codec.Decode(record.Value, &events)
+	kernel.UnpackTimes(events)
+	return events, err
 }
 
 func firstNumber(events []kernel.Event, last uint64) uint64 { return last + 1 - uint64(len(events)) }

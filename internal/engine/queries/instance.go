@@ -35,12 +35,14 @@ func (r Reader) InstancePage(ctx context.Context, id string, handlers Paging) (a
 }
 
 func (r Reader) view(ctx context.Context, id string, from kernel.Strand, size int) (view api.Instance, err error) {
-	err = r.inspect(ctx, id, func(in instances.Copy) (err error) {
+	err = r.read(ctx, id, func(present *reading) (err error) {
+		in := present.Copy
 		main := describeMainLine(in)
 		view = api.Instance{
 			Summary: Summarize(in.Deployed, in.ID, in.Head), Variables: main.Variables, Waits: main.Waits,
 			Handlers: []api.Handler{}, Held: r.describeHeld(in), Incidents: describeIncidents(in), Nodes: describeNodes(in),
 		}
+		view.FirstEvent, view.LastEvent = in.Pruned+1, in.Events
 		if in.Flaw == nil {
 			addHandlers(&view, in, from, size)
 		}
@@ -130,6 +132,12 @@ func describeMainLine(in instances.Copy) api.Handler {
 	if in.Flaw == nil {
 		main = describeStrand(in, in.Root)
 	}
+	main.Waits = slices.Insert(main.Waits, 0, waitsOfWhole(in)...)
+	return main
+}
+
+// waitsOfWhole returns the wait of an instance that is in quarantine or unreadable.
+func waitsOfWhole(in instances.Copy) []api.Wait {
 	wait := api.Wait{For: api.ForOperator}
 	switch {
 	case in.Quarantine != nil:
@@ -137,10 +145,9 @@ func describeMainLine(in instances.Copy) api.Handler {
 	case in.Flaw != nil:
 		wait.Detail = "to restore or remove the instance, which cannot be read: " + in.Flaw.Error()
 	default:
-		return main
+		return nil
 	}
-	main.Waits = slices.Insert(main.Waits, 0, placed(wait, in, in.Root.Node))
-	return main
+	return []api.Wait{placed(wait, in, in.Root.Node)}
 }
 
 // describeStrand describes the strand that begins at a frame.

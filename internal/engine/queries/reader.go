@@ -22,6 +22,7 @@ type Reader struct {
 	instances instances.Loader
 	retention retention.Policy
 	webhooks  *webhooks.Dispatcher
+	recent    *recentReadings // It is nil unless the reader is Remembering.
 }
 
 // Of returns the reader of an engine.

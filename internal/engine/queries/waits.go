@@ -20,12 +20,20 @@ func placed(wait api.Wait, in instances.Copy, n kernel.Node) api.Wait {
 
 func describeWaits(in instances.Copy, f *kernel.Frame) (waits []api.Wait) {
 	for _, route := range f.Routes {
-		node := f.Node
-		if route.Standing {
-			node = route.Node
-		}
-		waits = append(waits, placed(waitForMessage(route), in, node))
+		waits = append(waits, placed(waitForMessage(route), in, nodeOfRoute(f, route)))
 	}
+	return append(waits, waitsBesidesMessages(in, f)...)
+}
+
+// nodeOfRoute returns the event handler or the activity that waits.
+func nodeOfRoute(f *kernel.Frame, route *kernel.Route) kernel.Node {
+	if route.Standing {
+		return route.Node
+	}
+	return f.Node
+}
+
+func waitsBesidesMessages(in instances.Copy, f *kernel.Frame) (waits []api.Wait) {
 	for _, timer := range f.Timers {
 		if !timer.Retry {
 			wait := api.Wait{For: api.ForTime, Due: timer.Due.Time(), Timer: records.PartID(in.ID, timer.ID()), Handler: f.HasChildren()}

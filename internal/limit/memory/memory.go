@@ -25,8 +25,8 @@ const DefaultNodes = 2_000_000
 // Least is the smallest total that the pools can usefully share.
 const Least = 32 << 20
 
-// Pools divides an engine's memory among the stages of its work. The rest is for idle instances, the store and the
-// garbage collector.
+// Pools divides an engine's memory among the stages of its work. The rest is for idle instances, what queries keep, the
+// store and the garbage collector.
 type Pools struct {
 	Calls     *Pool // the messages of calls that are under way
 	Texts     *Pool // bodies that are being read from the network
@@ -65,6 +65,9 @@ func (p *Pools) ReserveForPartner(ctx context.Context, partner string, bytes int
 
 // Largest is the most bytes that one message or one instance may take.
 func (p *Pools) Largest() int { return int(min(p.total/2, math.MaxInt)) }
+
+// ForReadings is the most bytes that queries may keep of instances between two looks at them.
+func (p *Pools) ForReadings() int { return int(min(p.total/8, math.MaxInt)) }
 
 // ErrTooLarge is in the error for a message that would pass a limit once it was parsed.
 var ErrTooLarge = errors.New("the message is too large")

@@ -87,6 +87,9 @@ type Instance struct {
 	Incidents []Incident  `json:"incidents"`
 	Nodes     []NodeState `json:"nodes"`
 	Keys      []string    `json:"keys"` // the first hundred correlation keys that it has had
+	// FirstEvent and LastEvent are the numbers of the oldest event that is still stored, and of the latest.
+	FirstEvent uint64 `json:"firstEvent"`
+	LastEvent  uint64 `json:"lastEvent"`
 }
 
 // NodeState is what goes on at one node of the diagram, over all handler instances.
@@ -111,6 +114,8 @@ type Variable struct {
 	Scope string          `json:"scope"`
 	Value json.RawMessage `json:"value"`
 	XML   string          `json:"xml,omitempty"`
+	// Beginning is the start of the JSON text. A brief view has it in place of a long Value and XML.
+	Beginning string `json:"beginning,omitempty"`
 }
 
 // The values of Wait.For.

@@ -34,6 +34,11 @@ type Lane struct {
 	Events  []Event   `json:"events"`            // the last fifty of EventCount
 	// EventCount leaves out what has been pruned.
 	EventCount int `json:"eventCount"`
+	// Key is the correlation key that tells the lane from the others, if it has received or awaited a message with one.
+	Key      string `json:"key,omitempty"`
+	Incident bool   `json:"incident,omitempty"` // it has one that is open
+	// Live is set while a handler instance or branch lives. It is a brief view.
+	Live *Handler `json:"live,omitempty"`
 }
 
 // Deployment is the answer to an upload.

@@ -139,7 +139,7 @@ func TestKeyboardAlone(t *testing.T) {
 	b.tabTo("Post getResult")
 	b.press(kb.Enter)
 	b.until("find.name(document.activeElement) === 'documentId'")
-	b.press("D-1")
+	b.until("document.activeElement.value === 'D-1'")
 	b.tabTo("Post")
 	b.press(kb.Enter)
 	b.sees("dialog .success", `"accepted": true`)

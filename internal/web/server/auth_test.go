@@ -23,7 +23,7 @@ var rights = map[string]string{
 	"tasks": `POST /v1/tasks/*/claim, POST /v1/tasks/*/release, POST /v1/tasks/*/reassign, POST /v1/tasks/*/complete,
 		POST /v1/tasks/*/start, POST /v1/tasks/*/fail, POST /v1/tasks/*/skip, POST /v1/tasks/*/dismiss`,
 	"read": `GET /metrics, GET /v1/deployments, GET /v1/processes/*/diagram, GET /v1/instances, GET /v1/instances/*,
-		GET /v1/instances/*/history, GET /v1/instances/*/lanes, GET /v1/instances/*/variables/*, GET /v1/incidents, GET /v1/webhooks,
+		GET /v1/instances/*/history, GET /v1/instances/*/lanes, GET /v1/instances/*/waits, GET /v1/instances/*/variables/*, GET /v1/incidents, GET /v1/webhooks,
 		GET /v1/messages, GET /v1/messages/*, GET /v1/events, GET /v1/processes/*/times, GET /v1/bulk/*`,
 	"": `POST /v1/deployments, POST /v1/processes/*/retire, POST /v1/processes/*/activate, DELETE /v1/processes/*/versions/*,
 		POST /v1/instances/*/suspend, POST /v1/instances/*/resume, POST /v1/instances/*/terminate, DELETE /v1/instances/*,

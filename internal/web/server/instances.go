@@ -30,7 +30,14 @@ func (s *server) instances(c *call) (api.Page[api.Summary], error) {
 }
 
 func (s *server) instance(c *call) (api.Instance, error) {
-	return s.queries.InstancePage(c.ctx(), c.id(), c.query.paging())
+	view, err := s.queries.InstancePage(c.ctx(), c.id(), c.query.paging())
+	if c.query.is("brief") {
+		queries.ClipVariables(view.Variables)
+		for _, handler := range view.Handlers {
+			queries.ClipVariables(handler.Variables)
+		}
+	}
+	return view, err
 }
 
 func (s *server) history(c *call) (api.Page[api.Event], error) {
@@ -38,7 +45,12 @@ func (s *server) history(c *call) (api.Page[api.Event], error) {
 }
 
 func (s *server) lanes(c *call) (api.Page[api.Lane], error) {
-	return s.queries.Lanes(c.ctx(), c.id(), c.query.paging())
+	filter := queries.LaneFilter{State: c.query.Get("state"), Key: c.query.Get("key")}
+	return s.queries.FindLanes(c.ctx(), c.id(), filter, c.query.paging())
+}
+
+func (s *server) waits(c *call) (api.Page[api.WaitGroup], error) {
+	return s.queries.WaitGroups(c.ctx(), c.id(), c.query.Get("group"), c.query.paging())
 }
 
 func (s *server) signal(c *call) error {

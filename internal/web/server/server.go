@@ -21,13 +21,15 @@ type server struct {
 	queries     queries.Reader
 	operator    commands.Operator
 	guard       originGuard
+	tagger      tagger
 	description func() ([]byte, error)
 	diagrams    sync.Map // It maps a versionKey to a function that draws once.
 }
 
 // New returns the routes of an engine.
 func New(e *engine.Engine, o Options) http.Handler {
-	s := &server{Options: o.withDefaults(), engine: e, queries: queries.Of(e), operator: commands.Of(e), guard: newOriginGuard(o)}
+	s := &server{Options: o.withDefaults(), engine: e, queries: queries.Of(e).Remembering(), operator: commands.Of(e), guard: newOriginGuard(o)}
+	s.tagger = newTagger(s.queries)
 	routes := s.routes()
 	s.description = sync.OnceValues(func() ([]byte, error) { return encode(describe(routes)) })
 	paths := map[string]methods{}

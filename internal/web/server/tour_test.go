@@ -85,6 +85,7 @@ func (d *desk) tourInstance() {
 	d.get(instance).want(200, `"state":"terminated"`)
 	d.get(instance+"/history").want(200, `"kind":"operator"`, "root")
 	d.get(instance+"/lanes").want(200, `"handler":0`)
+	d.get(instance+"/waits").want(200, `"count":1`)
 
 	d.post(operation("P", "stop"), `{"id":"a"}`).want(202, `"deadLetter":true`)
 	d.post(operation("P", "stop"), `{"id":"early"}`).want(202, `"held"`)

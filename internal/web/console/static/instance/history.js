@@ -1,39 +1,34 @@
 // An instance's history, oldest first.
 
-import { get } from "../lib/api.js";
 import { action } from "../lib/dialog.js";
 import { h } from "../lib/dom.js";
 import { clip, exactly } from "../lib/format.js";
+import { refresh } from "../lib/live.js";
 import { Pager } from "../lib/paging.js";
 import { badge, empty, panel, table } from "../lib/widgets.js";
 import { activityLink, laneLink } from "./links.js";
 
 export class History {
   #pager = new Pager(25, "events");
+  #lastEvent = 0;
 
   constructor(instanceAddress) {
     this.address = `${instanceAddress}/history`;
   }
 
-  load() {
-    return get(this.address, this.#pager.query);
+  load(reading) {
+    this.#lastEvent = reading.instance.lastEvent;
+    return reading.list("history", this.#pager.query);
   }
 
-  /** The API only pages forwards, so the last event's number is found by doubling and then halving. */
-  async lastNumber() {
-    const hasAfter = async (cursor) => (await get(this.address, { cursor, limit: 1 })).items.length > 0;
-    let [low, high] = [0, this.#pager.limit];
-    while (await hasAfter(high)) [low, high] = [high, high * 2];
-    while (high - low > 1) {
-      const middle = Math.floor((low + high) / 2);
-      if (await hasAfter(middle)) low = middle;
-      else high = middle;
-    }
-    return high;
+  /** The number of the latest event at the last poll. */
+  lastNumber() {
+    return this.#lastEvent;
   }
 
   async #latest() {
-    await this.#pager.jump((await this.lastNumber()) - this.#pager.limit + 1);
+    await refresh();
+    await this.#pager.jump(this.#lastEvent - this.#pager.limit + 1);
   }
 
   panel(context, { items, next }) {

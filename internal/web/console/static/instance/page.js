@@ -5,17 +5,21 @@ import { Diagram } from "../lib/diagram.js";
 import { h } from "../lib/dom.js";
 import { exactly } from "../lib/format.js";
 import { wordsOf } from "../lib/language.js";
+import { instanceName } from "../lib/names.js";
 import { can } from "../lib/session.js";
 import { facts, heading, instanceState, keys, processLink, searchValues } from "../lib/widgets.js";
 import { instanceActions } from "./actions.js";
 import { History } from "./history.js";
 import { Replay } from "./replay.js";
+import { Source } from "./source.js";
 import { causes, verdict } from "./stuck.js";
 import { Timeline } from "./timeline.js";
 import { variablesPanels } from "./variables.js";
+import { loadWaitGroups } from "./wait_groups.js";
 
 export function instancePage(id) {
   const address = path`v1/instances/${id}`;
+  const source = new Source(address);
   const diagram = new Diagram();
   const timeline = new Timeline();
   const history = new History(address);
@@ -25,19 +29,19 @@ export function instancePage(id) {
   return {
     title: `Instance ${id}`,
     async load() {
-      // The live handlers after a cursor include all live ones among the lanes after it, so one cursor serves both.
-      const { query } = timeline.pager;
-      const [instance, lanes, events] = await Promise.all([get(address, query), get(`${address}/lanes`, query), history.load()]);
+      const reading = await source.read();
+      const { instance } = reading;
+      const [lanes, waitGroups, events] = await Promise.all([timeline.load(reading), loadWaitGroups(reading), history.load(reading)]);
       const { version } = instance;
       if (process?.version !== version) process = await get(path`v1/processes/${instance.process}`, { version });
       await diagram.load(process);
-      return { instance, lanes, events };
+      return { instance, lanes, waitGroups, events };
     },
-    view({ instance, lanes, events }) {
-      const context = { instance, process, diagram, timeline, words: wordsOf(process) };
+    view({ instance, lanes, waitGroups, events }) {
+      const context = { instance, waitGroups, process, diagram, timeline, words: wordsOf(process) };
       diagram.mark(replay.states ?? instance.nodes ?? []);
       return [
-        heading([instance.process, " ", h("code.muted", id), " ", instanceState(instance)], can("admin") && instanceActions(instance)),
+        heading([instanceName(instance), " ", instance.businessKey && h("code.muted", id), " ", instanceState(instance)], can("admin") && instanceActions(instance)),
         facts({
           Process: processLink(instance.process, instance.version),
           Started: exactly(instance.started),

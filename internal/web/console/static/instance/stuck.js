@@ -4,7 +4,7 @@ import { postMessage } from "../forms/post.js";
 import { signalToken } from "../forms/tokens.js";
 import { path, withQuery } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { clip, count, numeral, when } from "../lib/format.js";
+import { clip, count, exactly, numeral, when } from "../lib/format.js";
 import { isGraph } from "../lib/language.js";
 import { can } from "../lib/session.js";
 import { badge, button, fault, keys, panel } from "../lib/widgets.js";
@@ -12,6 +12,7 @@ import { expiry, messageActions } from "../pages/messages.js";
 import { circumstances, remedies } from "../repair/remedies.js";
 import { activityLink, laneLink } from "./links.js";
 import { timerActions } from "./timer.js";
+import { groupControls } from "./wait_groups.js";
 
 const SHOWN = 4;
 
@@ -19,9 +20,6 @@ const awaited = {
   message: "a message", time: "a time", partner: "a partner's answer", task: "a task",
   lock: "a lock", link: "a link", turn: "its turn", operator: "an operator", signal: "a signal", join: "other tokens",
 };
-
-const allWaits = ({ waits, handlers }) =>
-  [{ number: 0, waits }, ...handlers].flatMap((owner) => (owner.waits ?? []).map((wait) => ({ ...wait, lane: owner.number })));
 
 // An event handler need never fire, and a parent token only waits for its children, so they are the least likely causes.
 const isIdle = (wait) => Boolean(wait.handler) || wait.for === "join";
@@ -47,7 +45,7 @@ function diagnosis(context) {
   if (state === "suspended") return [state, h("strong", "Suspended."), " It takes no step until it is resumed. Its messages and answers wait."];
   if (openIncidents) return ["incident", h("strong", "Stuck."), " ", failures(context)];
   if (instance.cancelling) return ["cancelling", h("strong", "Cancelling."), " It ends once its handlers have finished."];
-  const waits = allWaits(instance).filter((wait) => !wait.handler);
+  const waits = context.waitGroups.filter((group) => !group.handler);
   const kinds = new Set((waits.every(isIdle) ? waits : waits.filter((wait) => !isIdle(wait))).map((wait) => awaited[wait.for] ?? wait.for));
   if (kinds.size === 0) return [state, h("strong", "Running.")];
   return [held?.length ? "held" : state, h("strong", "Waiting"), ` for ${new Intl.ListFormat("en").format(kinds)}.`,
@@ -74,6 +72,17 @@ function incidents(context) {
       remedies(incident)))));
 }
 
+/** Posts the message that a wait is for, with its correlation values filled in. */
+function postButton({ instance, process }, group, wait) {
+  const operation = process.operations.find(({ name, partnerLink }) => name === group.operation && partnerLink === group.partnerLink);
+  if (!operation || !can("send")) return null;
+  const prefilled = { ...operation, example: wait.example ?? operation.example, initial: wait.keyValues };
+  const label = wait.lane > 0 ? `Post ${operation.name} for #${wait.lane}` : `Post ${operation.name}`;
+  return button("Post…", () => postMessage(instance.process, prefilled), { "aria-label": label });
+}
+
+const deadline = ({ detail, due }) => due && [detail ? ", due " : "due ", exactly(due), " (", when(due), ")"];
+
 function waitDetail(context, wait) {
   const detail = wait.for === "task" && wait.detail
     ? h("a", { href: path`#/tasks/${wait.detail}` }, "Open the task")
@@ -81,31 +90,29 @@ function waitDetail(context, wait) {
   const signal = wait.for === "signal" && can("send") && context.instance.state !== "suspended"
     && button("Signal…", () => signalToken(context.instance.id, wait), { "aria-label": `Signal ${wait.token ?? wait.detail}` });
   const timer = wait.timer && can("admin") && timerActions(context.instance, wait);
-  return h("p.muted", laneLink(context, wait.lane), " ", detail, wait.due && [wait.detail ? ", due " : "due ", when(wait.due)], signal && [" ", signal],
+  return h("p.muted", laneLink(context, wait.lane), " ", detail, deadline(wait), signal && [" ", signal],
     timer && [" ", timer]);
 }
 
-/** A row for each activity, however many handler instances wait in it. */
+function groupHeading(context, group) {
+  const state = `${group.handler ? "ready for" : "waits for"} ${awaited[group.for] ?? group.for}`;
+  return h("p", activityLink(context, group), " ", badge(group.for, state),
+    group.count > 1 && h("span.muted", ` ${numeral(group.count)} times`),
+    group.selfSent && h("span.muted", " The process sends this itself."));
+}
+
+/** The key keeps a button with its lane when the lanes above it stop waiting. */
+function waitRows(context, group) {
+  const byLane = Map.groupBy(group.waits, (wait) => wait.lane);
+  return [...byLane.values()].flatMap((waits) => waits.map((wait, i) =>
+    h("div.wait", { key: `${wait.lane} ${i}` }, waitDetail(context, wait), postButton(context, group, wait))));
+}
+
+/** A row for each activity, however many handler instances wait in it. The server puts the likeliest causes first. */
 function waiting(context) {
-  const { instance, process } = context;
-  const groups = [...Map.groupBy(allWaits(instance), (wait) => `${wait.node} ${wait.for}`)];
-  const paged = instance.handlerCount > instance.handlers.length;
-  groups.sort(([, [a]], [, [b]]) => isIdle(a) - isIdle(b));
-  const tools = paged && h("span.muted", `from ${numeral(instance.handlers.length)} of ${count(instance.handlerCount, context.words.live)}`);
-  return groups.length > 0 && panel("Waiting", { tools }, h("ul.rows", groups.map(([key, waits]) => {
-    const [first] = waits;
-    const operations = first.for === "message" && can("send") ? process.operations.filter((o) => o.name === first.detail?.split(/[ ,]/)[0]) : [];
-    const state = instance.nodes?.find(({ node }) => node === first.node);
-    // Beyond this page of lanes, only the number of the activity's runs is known.
-    const more = (paged && state?.[first.handler ? "enabled" : "active"] || waits.length) - Math.min(SHOWN, waits.length);
-    return h("li", { key },
-      h("div",
-        h("p", activityLink(context, first), " ", badge(first.for, `${first.handler ? "ready for" : "waits for"} ${awaited[first.for] ?? first.for}`)),
-        waits.slice(0, SHOWN).map((wait) => waitDetail(context, wait)),
-        more > 0 && h("p.muted", `and ${numeral(more)} more ${paged ? "in this activity" : "like these"}`)),
-      h("div.actions", operations.map((o) => button(operations.length > 1 ? `Post on ${o.partnerLink}…` : "Post…",
-        () => postMessage(instance.process, o), { "aria-label": `Post ${o.name}` }))));
-  })));
+  const rows = context.waitGroups.map((group) =>
+    h("li", { key: group.id }, h("div", groupHeading(context, group), waitRows(context, group), groupControls(group))));
+  return rows.length > 0 && panel("Waiting", {}, h("ul.rows", rows));
 }
 
 function heldMessages({ instance }) {

@@ -3,9 +3,11 @@
 import { h } from "../lib/dom.js";
 import { clip, count, duration, stamp } from "../lib/format.js";
 import { isScalar, scalarText } from "../lib/json.js";
-import { redraw } from "../lib/live.js";
+import { redraw, refresh } from "../lib/live.js";
 import { Pager } from "../lib/paging.js";
+import { goTo, place } from "../lib/place.js";
 import { badge, button, empty, panel } from "../lib/widgets.js";
+import { LaneFilter, NO_FILTER } from "./lane_filter.js";
 import { activityLink } from "./links.js";
 
 /**
@@ -24,9 +26,8 @@ function axis(times) {
 
 function laneState(lane, instance, live) {
   if (lane.ended) return lane.outcome || "finished";
-  if (instance.incidents?.some((incident) => (incident.handler ?? 0) === lane.handler)) return "incident";
+  if (lane.incident) return "incident";
   if (instance.state === "suspended") return "suspended";
-  // The instance lists only its oldest incidents.
   if (live?.waits?.some((wait) => wait.for === "operator")) return "incident";
   return live?.waits?.length ? "waiting" : "running";
 }
@@ -35,21 +36,39 @@ function laneState(lane, instance, live) {
 const glimpse = ({ variables }) => variables.filter(({ value }) => value !== null && isScalar(value)).slice(0, 3)
   .map(({ name, value }) => `${name} ${clip(scalarText(value), 24)}`).join(" · ");
 
+/** What tells a handler instance or branch from the others. Its key outlasts its variables. */
+function distinction(lane) {
+  if (lane.handler === 0) return "";
+  return lane.key ?? (lane.live ? glimpse(lane.live) : "");
+}
+
+const PAGE_PARAMETER = "lanes";
+
 export class Timeline {
-  pager = new Pager(12, "lanes");
-  #chosen;
+  pager = new Pager(12, PAGE_PARAMETER);
+  #filter = new LaneFilter(PAGE_PARAMETER);
   #lanes = [];
 
-  /** The lane that the user chose, else one with an incident, else the first that lives. */
-  selected(instance, lanes) {
-    const wanted = [this.#chosen, ...(instance.incidents ?? []).map((i) => i.handler), ...instance.handlers.map((live) => live.number)];
-    return wanted.map((number) => lanes.items.find((lane) => lane.handler === number)).find(Boolean);
+  load(reading) {
+    return reading.list("lanes", { ...this.#filter.query, ...this.pager.query });
   }
 
+  /** Of the lanes on the page, the one that the user chose, else one with an incident, else the first that lives. */
+  selected(instance, { items }) {
+    const chosen = items.find((lane) => String(lane.handler) === place().lane);
+    return chosen ?? items.find((lane) => lane.incident) ?? items.find((lane) => lane.live);
+  }
+
+  /** Selects a lane. If it is not on the page, the filter goes and the page begins with it. */
   async reveal(handler) {
-    this.#chosen = handler;
-    if (this.#lanes.some((lane) => lane.handler === handler)) redraw();
-    else await this.pager.jump(handler);
+    const lane = String(handler);
+    if (this.#lanes.some((shown) => shown.handler === handler)) {
+      goTo({ lane });
+      redraw();
+    } else {
+      goTo({ lane, ...NO_FILTER, [PAGE_PARAMETER]: handler > 1 && String(handler - 1) });
+      await refresh();
+    }
     document.querySelector('.lane [aria-pressed="true"]')?.focus();
   }
 
@@ -62,12 +81,12 @@ export class Timeline {
     const selected = this.selected(instance, lanes);
 
     const row = (lane) => {
-      const live = lane.handler ? instance.handlers.find(({ number }) => number === lane.handler) : instance;
+      const live = lane.handler ? lane.live : instance;
       const state = laneState(lane, instance, live);
       // Of the events of one moment the last is on top, so only it is drawn.
       const moments = Map.groupBy(lane.events, (event) => Date.parse(event.time));
       return h("li.lane", { key: lane.handler, "data-state": state },
-        button([h("span", lane.handler ? `#${lane.handler} ${lane.name}` : words.main), h("small", lane.handler > 0 && live && glimpse(live))],
+        button([h("span", lane.handler ? `#${lane.handler} ${lane.name}` : words.main), h("small", { title: lane.key }, distinction(lane))],
           () => this.reveal(lane.handler), { "aria-pressed": String(lane === selected) }),
         h("div.track", { "aria-hidden": "true" },
           h("div.span", { style: span(...extent(lane)) }),
@@ -84,9 +103,11 @@ export class Timeline {
       this.pager.needed(lanes.next) && this.pager.jumpForm(words.Lane, (number) => this.reveal(number)),
       this.pager.buttons(lanes.next),
     ];
-    return panel("Timeline", { tools }, lanes.items.length === 0 ? empty(`There are no ${words.lane}s from this number on.`) : [
+    const filter = (this.#filter.isSet || this.pager.needed(lanes.next)) && this.#filter.form(words);
+    const nothing = this.#filter.isSet ? `No ${words.lane} on this page matches.` : `There are no ${words.lane}s from this number on.`;
+    return panel("Timeline", { tools }, filter, lanes.items.length === 0 ? empty(nothing) : [
       h("div.lane.axis", h("span"),
-        h("div.track", labelled.map(({ from, to }) => h("div.gap", { style: span(from, to) }, duration(to - from)))),
+        h("div.track", labelled.map(({ from, to }) => h("div.gap", { style: span(from, to) }, h("span", duration(to - from))))),
         h("span", instance.ended ? "end" : "now")),
       h("ul", lanes.items.map(row)),
       selected && h("details.recent", h("summary", `Latest events of ${selected.handler ? `#${selected.handler}` : `the ${words.main.toLowerCase()}`}`),

@@ -10,10 +10,20 @@ import { isGraph } from "../lib/language.js";
 import { can } from "../lib/session.js";
 import { empty, panel, verbatim } from "../lib/widgets.js";
 
-const isSet = ({ value, xml }) => value !== null || Boolean(xml);
+const isSet = ({ value, xml, beginning }) => value !== null || Boolean(xml || beginning);
 
 function show({ name, value, xml }) {
   dialog({ title: `Variable ${name}`, content: [verbatim(pretty(value)), xml && verbatim(xml)] });
+}
+
+/** The page has only the beginning of a long variable. */
+async function showWhole({ instance }, handler, variable) {
+  if (!variable.beginning) return show(variable);
+  const whole = await get(path`v1/instances/${instance.id}`, { cursor: handler > 0 && String(handler - 1), limit: 1 });
+  const owner = handler > 0 ? whole.handlers.find(({ number }) => number === handler) : whole;
+  const found = owner?.variables.find(({ name, scope }) => name === variable.name && scope === variable.scope);
+  if (!found) throw new Error("Its scope has ended.");
+  show(found);
 }
 
 async function edit({ instance, process }, handler, { name, scope }) {
@@ -39,16 +49,16 @@ function list(context, handler, variables) {
     const editable = can("admin") && !instance.ended;
     return h("li", { key: alone ? name : `${name} ${i}` },
       h("span", { title: scope }, name, !alone && h("small", ` in ${scope}`)),
-      isSet(variable) ? h("code", clip(pretty(value), 300).replace(/\n */g, " ")) : h("span.muted", isGraph(process) ? "null" : "not set"),
+      isSet(variable) ? h("code", clip(variable.beginning ?? pretty(value), 300).replace(/\n */g, " ")) : h("span.muted", isGraph(process) ? "null" : "not set"),
       editable
         ? action("Edit", () => edit(context, handler, variable), { class: "link", "aria-label": `Edit ${name}` })
-        : isSet(variable) && action("Show", () => show(variable), { class: "link", "aria-label": `Show ${name}` }));
+        : isSet(variable) && action("Show", () => showWhole(context, handler, variable), { class: "link", "aria-label": `Show ${name}` }));
   }));
 }
 
 export function variablesPanels(context, lane) {
   const { instance, words } = context;
-  const live = instance.handlers.find(({ number }) => number === lane?.handler);
+  const live = lane?.live;
   return [
     lane?.handler > 0 && panel(`Private to #${lane.handler}`, { key: lane.handler },
       live ? list(context, live.number, live.variables) : empty("It has ended, and its variables are gone.")),

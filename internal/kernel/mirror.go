@@ -1,0 +1,158 @@
+package kernel
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/bpelrun/bpelrun/internal/kernel/ident"
+	"github.com/bpelrun/bpelrun/store"
+)
+
+// Mirror follows a stored instance for somebody who only looks at it. It decodes a part again only if the part's revision
+// has changed.
+//
+// Its instances have their frames, cells, calls and held messages. They lack the run queue and the indexes of routes,
+// requests, keys, timers and locks, so they can take no step.
+type Mirror struct {
+	id      ident.ID
+	program Program
+
+	known    []store.Record // the parts as they were last read, without their values
+	frames   map[FrameID]*Frame
+	calls    map[CallID]*Call
+	messages map[uint64]*Message // by Arrival
+}
+
+// NewMirror returns a mirror that has read nothing yet.
+func NewMirror(id ident.ID, program Program) *Mirror {
+	return &Mirror{id: id, program: program, frames: map[FrameID]*Frame{}, calls: map[CallID]*Call{}, messages: map[uint64]*Message{}}
+}
+
+// CatchUp is Load for a mirror. It takes over the parts, and spoils the instance that it returned before. After an error
+// the mirror must be dropped.
+func (m *Mirror) CatchUp(head Head, revision store.Revision, parts []store.Record) (*Instance, error) {
+	in := newInstance(m.id, head, m.program)
+	in.Revision = revision
+	in.frames = m.frames
+	in.calls = m.calls
+	if err := m.decodeChanges(in, parts); err != nil {
+		return nil, unreadable{err}
+	}
+	in.Memory = head.Memory // Decoding has counted the changed parts a second time.
+	if err := m.link(in, parts); err != nil {
+		return nil, unreadable{err}
+	}
+	for i := range parts {
+		parts[i].Value = nil
+	}
+	m.known = parts
+	return in, nil
+}
+
+// changedKeys returns the keys of the parts that are new, rewritten or gone. Both lists are in the order of their keys.
+func changedKeys(before, after []store.Record) map[string]bool {
+	changed := map[string]bool{}
+	for len(before) > 0 || len(after) > 0 {
+		switch {
+		case len(before) > 0 && len(after) > 0 && before[0].Key == after[0].Key:
+			if before[0].Revision != after[0].Revision {
+				changed[after[0].Key] = true
+			}
+			before, after = before[1:], after[1:]
+		case len(after) == 0 || (len(before) > 0 && before[0].Key < after[0].Key):
+			changed[before[0].Key] = true
+			before = before[1:]
+		default:
+			changed[after[0].Key] = true
+			after = after[1:]
+		}
+	}
+	return changed
+}
+
+func belongsToFrame(tag byte) bool { return tag == frameTag || tag == cellTag || tag == bundleTag }
+
+// forget drops what was decoded from some parts, and returns the frames among it. A new frame is there as nil.
+func (m *Mirror) forget(keys map[string]bool) map[FrameID]*Frame {
+	outdated := map[FrameID]*Frame{}
+	for key := range keys {
+		tag, numbers := tagOf(key)
+		number, _ := cutNumber(numbers)
+		switch {
+		case belongsToFrame(tag):
+			outdated[FrameID(number)] = m.frames[FrameID(number)]
+		case tag == callTag:
+			delete(m.calls, CallID(number))
+		case tag == messageTag:
+			delete(m.messages, number)
+		}
+	}
+	for id := range outdated {
+		delete(m.frames, id)
+	}
+	return outdated
+}
+
+// decodeChanges builds a frame anew if any of its parts has changed. The frame keeps each cell whose own record has not,
+// because a large variable is costly to decode.
+func (m *Mirror) decodeChanges(in *Instance, parts []store.Record) error {
+	changed := changedKeys(m.known, parts)
+	outdated := m.forget(changed)
+	l := loader{in: in}
+	for _, part := range parts {
+		tag, numbers := tagOf(part.Key)
+		number, rest := cutNumber(numbers)
+		old, isOutdated := outdated[FrameID(number)]
+		switch {
+		case belongsToFrame(tag) && !isOutdated:
+		case !belongsToFrame(tag) && !changed[part.Key]:
+		case tag == cellTag && !changed[part.Key] && m.frames[FrameID(number)] != nil:
+			slot, _ := cutNumber(rest)
+			kept := old.cell(Node(slot))
+			kept.frame = m.frames[old.ID]
+			kept.frame.cells = append(kept.frame.cells, kept)
+		default:
+			if err := l.decode(part); err != nil {
+				return err
+			}
+		}
+	}
+	for _, c := range l.calls {
+		m.calls[c.ID] = c
+	}
+	for _, held := range l.messages {
+		m.messages[held.Arrival] = held
+	}
+	return nil
+}
+
+// link builds the tree of frames and the index of held messages.
+func (m *Mirror) link(in *Instance, parts []store.Record) error {
+	frames := make([]*Frame, 0, len(m.frames))
+	for _, part := range parts { // They are nearly in the order that is needed, unlike the map.
+		if tag, numbers := tagOf(part.Key); tag == frameTag {
+			id, _ := cutNumber(numbers)
+			f := m.frames[FrameID(id)]
+			f.children = frameList{}
+			f.shelf = frameList{}
+			frames = append(frames, f)
+		}
+	}
+	l := loader{in: in}
+	for _, f := range sortBy(frames, attachedAt) {
+		if err := l.linkToParent(f); err != nil {
+			return err
+		}
+		if f.Label != "" {
+			in.branches++
+		}
+	}
+	if in.Root == nil {
+		return fmt.Errorf("the root frame is missing")
+	}
+	for _, arrival := range slices.Sorted(maps.Keys(m.messages)) {
+		in.indexHeld(m.messages[arrival])
+	}
+	return in.checkVersionOfFrames()
+}
