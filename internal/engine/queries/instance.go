@@ -44,7 +44,7 @@ func (r Reader) view(ctx context.Context, id string, from kernel.Strand, size in
 		}
 		view.FirstEvent, view.LastEvent = in.Pruned+1, in.Events
 		if in.Flaw == nil {
-			addHandlers(&view, in, from, size)
+			addHandlers(&view, present, from, size)
 		}
 		view.Keys, err = r.keysOf(ctx, in.ID)
 		return err
@@ -52,8 +52,8 @@ func (r Reader) view(ctx context.Context, id string, from kernel.Strand, size in
 	return view, err
 }
 
-func addHandlers(view *api.Instance, in instances.Copy, from kernel.Strand, size int) {
-	strands := liveStrands(in.Instance)
+func addHandlers(view *api.Instance, in *reading, from kernel.Strand, size int) {
+	strands := in.liveStrands()
 	view.HandlerCount = len(strands)
 	for _, strand := range slices.Sorted(maps.Keys(strands)) {
 		if len(view.Handlers) == size {
@@ -61,7 +61,7 @@ func addHandlers(view *api.Instance, in instances.Copy, from kernel.Strand, size
 			return
 		}
 		if strand >= from {
-			view.Handlers = append(view.Handlers, describeStrand(in, strands[strand]))
+			view.Handlers = append(view.Handlers, describeStrand(in.Copy, strands[strand]))
 		}
 	}
 }
@@ -78,17 +78,6 @@ func (r Reader) keysOf(ctx context.Context, id ident.ID) ([]string, error) {
 		return len(names) < shownAtMost, err
 	})
 	return names, err
-}
-
-// liveStrands returns the first frame of each strand but the main line.
-func liveStrands(in *kernel.Instance) map[kernel.Strand]*kernel.Frame {
-	strands := map[kernel.Strand]*kernel.Frame{}
-	for f := range in.Root.Tree() {
-		if f.Parent != nil && f.Strand != f.Parent.Strand {
-			strands[f.Strand] = f
-		}
-	}
-	return strands
 }
 
 func describeNodes(in instances.Copy) []api.NodeState {

@@ -80,7 +80,7 @@ type lanes struct {
 }
 
 func lanesOf(in *reading) lanes {
-	l := lanes{in: in, live: liveStrands(in.Instance), failed: map[kernel.Strand]bool{}}
+	l := lanes{in: in, live: in.liveStrands(), failed: map[kernel.Strand]bool{}}
 	l.failed[0] = in.Quarantine != nil
 	for _, call := range in.Failed() {
 		l.failed[call.Incident.Strand] = true

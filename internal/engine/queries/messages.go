@@ -91,8 +91,12 @@ func (r Reader) Message(ctx context.Context, id string) (api.Message, error) {
 }
 
 func (r Reader) describeHeld(in instances.Copy) []api.Message {
-	held, expected := []api.Message{}, expectationOf(in.Instance)
-	for _, m := range firstFew(in.HeldMessages()) {
+	held, messages := []api.Message{}, firstFew(in.HeldMessages())
+	if len(messages) == 0 {
+		return held
+	}
+	expected := expectationOf(in.Instance)
+	for _, m := range messages {
 		held = append(held, r.describeLetter(kernel.Letter{Message: m, Since: kernel.At(m.ID.Time()), Holder: in.ID}, expected))
 	}
 	return held

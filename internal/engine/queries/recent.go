@@ -19,11 +19,40 @@ const (
 	keptFor = 10 * time.Minute
 )
 
-// reading is a copy of an instance, with what has been worked out from it. Each of those catches up when it is asked for.
+// reading is a copy of an instance, with what has been worked out from it. Each of those is made when it is first asked for.
 type reading struct {
 	instances.Copy
+	live   map[kernel.Strand]*kernel.Frame
+	groups []*waitGroup
 	lanes  laneIndex
-	groups waitGroups
+}
+
+// renew keeps only the lane index for a newer copy, since that can catch up.
+func (r *reading) renew(in instances.Copy) {
+	if r.Instance != in.Instance {
+		*r = reading{Copy: in, lanes: r.lanes}
+	}
+}
+
+// liveStrands returns the first frame of each strand but the main line.
+func (r *reading) liveStrands() map[kernel.Strand]*kernel.Frame {
+	if r.live != nil {
+		return r.live
+	}
+	r.live = make(map[kernel.Strand]*kernel.Frame, r.Branches())
+	for f := range r.Root.Tree() {
+		if f.Parent != nil && f.Strand != f.Parent.Strand {
+			r.live[f.Strand] = f
+		}
+	}
+	return r.live
+}
+
+func (r *reading) waitGroups() []*waitGroup {
+	if r.groups == nil {
+		r.groups = groupWaits(r.Copy)
+	}
+	return r.groups
 }
 
 // recentReadings keeps the readings of the large instances that were looked at last. Each use begins by reading the
@@ -99,7 +128,7 @@ func (r Reader) read(ctx context.Context, instance string, look func(*reading) e
 		if in.Memory > 0 { // Otherwise its size is not known.
 			size = in.Memory + memoryOfLanes(in.Head)
 		}
-		kept.reading.Copy = in
+		kept.reading.renew(in)
 		return look(&kept.reading)
 	})
 }

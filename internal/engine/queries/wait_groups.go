@@ -15,12 +15,6 @@ import (
 	"github.com/bpelrun/bpelrun/internal/web/api"
 )
 
-// waitGroups is all that a copy of an instance waits for, by activity.
-type waitGroups struct {
-	of     *kernel.Instance // the copy that they were made from
-	groups []*waitGroup
-}
-
 // waitKind is what the waits of a group have in common.
 type waitKind struct {
 	node      kernel.Node
@@ -35,11 +29,20 @@ type waitGroup struct {
 	members    []waiter // in the order of their strands
 }
 
-// waiter is one wait. That for a message is described only when it is shown, because thousands may be alike.
+// waiter says where to find one wait. It is described only when it is shown, because thousands may be alike.
 type waiter struct {
 	strand kernel.Strand
-	route  *kernel.Route
-	other  *api.Wait // It is set if route is not.
+	frame  *kernel.Frame // It is nil for a wait of the whole instance.
+	route  *kernel.Route // It is nil unless the wait is for a message.
+	index  int           // Of any other wait, this is its place among the otherWaits.
+}
+
+// otherWaits returns what a frame waits for besides messages, or without a frame what the whole instance waits for.
+func otherWaits(in instances.Copy, f *kernel.Frame) []api.Wait {
+	if f == nil {
+		return waitsOfWhole(in)
+	}
+	return waitsBesidesMessages(in, f)
 }
 
 // WaitGroups lists what an instance waits for, over all its strands, with the likeliest causes of a delay first. Each group
@@ -51,10 +54,7 @@ func (r Reader) WaitGroups(ctx context.Context, instance, only string, paging Pa
 	}
 	err = r.read(ctx, instance, func(in *reading) error {
 		list.Items = []api.WaitGroup{}
-		if in.groups.of != in.Instance {
-			in.groups = waitGroups{of: in.Instance, groups: groupWaits(in.Copy)}
-		}
-		for _, group := range in.groups.groups {
+		for _, group := range in.waitGroups() {
 			if passes(only, group.id()) {
 				list.Items = append(list.Items, group.describe(in.Copy, kernel.Strand(from), size))
 			}
@@ -73,19 +73,20 @@ func groupWaits(in instances.Copy) (groups []*waitGroup) {
 		}
 		byKind[kind].members = append(byKind[kind].members, member)
 	}
-	addOthers := func(strand kernel.Strand, waits []api.Wait) {
-		for i, wait := range waits {
-			add(waitKind{node: kernel.Node(wait.Node), awaited: wait.For, isHandler: wait.Handler}, waiter{strand: strand, other: &waits[i]})
+	addOthers := func(strand kernel.Strand, f *kernel.Frame) {
+		for i, wait := range otherWaits(in, f) {
+			kind := waitKind{node: kernel.Node(wait.Node), awaited: wait.For, isHandler: wait.Handler}
+			add(kind, waiter{strand: strand, frame: f, index: i})
 		}
 	}
-	addOthers(0, waitsOfWhole(in))
+	addOthers(0, nil)
 	if in.Flaw == nil && in.Status == kernel.Running {
 		for f := range in.Root.Tree() {
 			for _, route := range f.Routes {
 				kind := waitKind{node: nodeOfRoute(f, route), awaited: api.ForMessage, port: route.Port, isHandler: route.Standing}
-				add(kind, waiter{strand: f.Strand, route: route})
+				add(kind, waiter{strand: f.Strand, frame: f, route: route})
 			}
-			addOthers(f.Strand, waitsBesidesMessages(in, f))
+			addOthers(f.Strand, f)
 		}
 	}
 	for _, group := range groups {
@@ -158,7 +159,7 @@ func (g *waitGroup) describe(in instances.Copy, from kernel.Strand, strands int)
 func (w waiter) describe(in instances.Copy, node kernel.Node) api.LaneWait {
 	described := api.LaneWait{Lane: uint64(w.strand)}
 	if w.route == nil {
-		described.Wait = *w.other
+		described.Wait = otherWaits(in, w.frame)[w.index]
 		return described
 	}
 	described.Wait = placed(waitForMessage(w.route), in, node)

@@ -9,7 +9,9 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
+	"time"
 
 	"github.com/bpelrun/bpelrun/internal/engine"
 	"github.com/bpelrun/bpelrun/internal/engine/catalog"
@@ -144,30 +146,41 @@ func (c *crowd) poll(tag string) string {
 	return w.Header().Get("ETag")
 }
 
+// measure repeats a poll, and reports its processor time, which a busy machine distorts less than the elapsed time.
+func measure(b *testing.B, prepare, poll func()) {
+	used := func() time.Duration {
+		var usage syscall.Rusage
+		if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
+			b.Fatal(err)
+		}
+		return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+	}
+	var total time.Duration
+	for b.Loop() {
+		b.StopTimer()
+		prepare()
+		b.StartTimer()
+		before := used()
+		poll()
+		total += used() - before
+	}
+	b.ReportMetric(total.Seconds()*1000/float64(b.N), "cpu-ms/op")
+}
+
 // BenchmarkPoll measures the requests of the console's page for an instance with 10,000 handler instances.
 func BenchmarkPoll(b *testing.B) {
 	c := newCrowd(b, engine.Config{Store: openBolt(b)}, 10_000)
+	tag := ""
+	poll := func() { tag = c.poll(tag) }
 	b.Run("first", func(b *testing.B) {
-		for b.Loop() {
-			c.handler = server.New(c.engine, server.Options{})
-			c.poll("")
-		}
+		measure(b, func() { c.handler = server.New(c.engine, server.Options{}) }, poll)
 	})
-	b.Run("unchanged", func(b *testing.B) {
-		tag := c.poll("")
-		for b.Loop() {
-			c.poll(tag)
-		}
-	})
+	poll()
+	b.Run("unchanged", func(b *testing.B) { measure(b, func() {}, poll) })
 	reviewer := 0
-	b.Run("verdict", func(b *testing.B) {
-		tag := c.poll("")
-		for b.Loop() {
-			b.StopTimer()
-			reviewer++
-			c.verdict(reviewer)
-			b.StartTimer()
-			tag = c.poll(tag)
-		}
-	})
+	nextVerdict := func() {
+		reviewer++
+		c.verdict(reviewer)
+	}
+	b.Run("verdict", func(b *testing.B) { measure(b, nextVerdict, poll) })
 }

@@ -128,9 +128,19 @@ func TestMirrorDecodesOnlyWhatHasChanged(t *testing.T) {
 	}
 }
 
-// wantAsIfReadAnew compares the server's views with those of a reader that keeps nothing.
+// views is what is shown of an instance, each part as JSON.
+func views(t *testing.T, instance api.Instance, lanes api.Page[api.Lane], waits api.Page[api.WaitGroup]) map[string]string {
+	return map[string]string{
+		"variables": asJSON(t, instance.Variables), "waits": asJSON(t, instance.Waits), "handlers": asJSON(t, instance.Handlers),
+		"nodes": asJSON(t, instance.Nodes), "held messages": asJSON(t, instance.Held), "lanes": asJSON(t, lanes), "wait groups": asJSON(t, waits),
+	}
+}
+
+// wantAsIfReadAnew compares the server's views with those of a reader that keeps nothing. It begins again if a commit comes
+// between the two, as one that prunes may.
 func (c *crowd) wantAsIfReadAnew(t *testing.T, when string) {
 	t.Helper()
+	tag := c.poll("")
 	reader, all := queries.Of(c.engine), queries.Paging{Limit: 1000}
 	instance, err := reader.InstancePage(t.Context(), c.id, all)
 	must(t, err)
@@ -138,13 +148,15 @@ func (c *crowd) wantAsIfReadAnew(t *testing.T, when string) {
 	must(t, err)
 	waits, err := reader.WaitGroups(t.Context(), c.id, "", all)
 	must(t, err)
-	shown := read[api.Instance](c, c.get("?limit=1000"))
-	wantSame(t, "the main line "+when, asJSON(t, shown.Variables)+asJSON(t, shown.Waits), asJSON(t, instance.Variables)+asJSON(t, instance.Waits))
-	wantSame(t, "the handlers "+when, asJSON(t, shown.Handlers), asJSON(t, instance.Handlers))
-	wantSame(t, "the nodes "+when, asJSON(t, shown.Nodes), asJSON(t, instance.Nodes))
-	wantSame(t, "the held messages "+when, asJSON(t, shown.Held), asJSON(t, instance.Held))
-	wantSame(t, "the lanes "+when, asJSON(t, read[api.Page[api.Lane]](c, c.get("/lanes?limit=1000"))), asJSON(t, lanes))
-	wantSame(t, "the waits "+when, asJSON(t, read[api.Page[api.WaitGroup]](c, c.get("/waits?limit=1000"))), asJSON(t, waits))
+	shown := views(t, read[api.Instance](c, c.get("?limit=1000")),
+		read[api.Page[api.Lane]](c, c.get("/lanes?limit=1000")), read[api.Page[api.WaitGroup]](c, c.get("/waits?limit=1000")))
+	if c.poll(tag) != tag {
+		c.wantAsIfReadAnew(t, when)
+		return
+	}
+	for part, want := range views(t, instance, lanes, waits) {
+		wantSame(t, "the "+part+" "+when, shown[part], want)
+	}
 }
 
 func asJSON[T any](t *testing.T, value T) string {
@@ -212,7 +224,7 @@ func followLife(t *testing.T, actor, watcher *crowd) {
 }
 
 func TestViewsFollowAnInstanceThroughItsLife(t *testing.T) {
-	shortHistory := retention.Policy{History: 300}
+	shortHistory := retention.Policy{History: 100}
 	t.Run("bbolt", func(t *testing.T) {
 		c := newCrowd(t, engine.Config{Store: openBolt(t), Retention: shortHistory}, 60)
 		followLife(t, c, c)

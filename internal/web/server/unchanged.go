@@ -44,17 +44,16 @@ func ofInstance[T any](s *server, get func(*call) (T, error)) operation {
 		if err != nil {
 			return err
 		}
+		c.Header().Set("ETag", tag)
 		if hasTag(c.r, tag) {
-			c.Header().Set("ETag", tag)
 			c.WriteHeader(http.StatusNotModified)
 			return nil
 		}
-		view, err := get(c)
+		err = whole.serve(c)
 		if err != nil {
-			return err
+			c.Header().Del("ETag")
 		}
-		c.Header().Set("ETag", tag)
-		return sendJSON(c, http.StatusOK, view)
+		return err
 	}
 	return custom(serve, append(whole.answers, answer{status: http.StatusNotModified})...)
 }

@@ -10,13 +10,13 @@ import { schemaForm } from "./schema.js";
  * as `example`. What is in the form goes into the JSON and back, but the XML is apart: only the server can map it.
  * A `plain` value has only the JSON.
  */
-export function editor({ name, schema, example, xml = "", plain }) {
+export function editor({ name, schema, example, initial, xml = "", plain }) {
   const area = (label, text) => element(h("textarea.code", { "aria-label": label, rows: 12, spellcheck: "false" }, text));
   const texts = { JSON: area(`${name} as JSON`, pretty(example === undefined || (example === null && !plain) ? {} : example)), XML: area(`${name} as XML`, xml) };
   const node = element(h("div.stack"));
   const modes = plain ? ["JSON"] : [...(schema ? ["Form"] : []), "JSON", "XML"];
   let mode = modes[0];
-  let form = schema && schemaForm(name, schema);
+  let form = schema && schemaForm(name, schema, initial);
   let untouched = schema && pretty(form.value());
   let formsJSON = texts.JSON.value; // the last JSON that was not the user's own edit
 

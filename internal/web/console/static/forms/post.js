@@ -8,8 +8,8 @@ import { instanceLink, labelled, verbatim } from "../lib/widgets.js";
 import { receiptText } from "../pages/messages.js";
 import { editor } from "./editor.js";
 
-export function postMessage(process, { name, partnerLink, schema, example }, plain) {
-  const message = editor({ name, schema, example, plain });
+export function postMessage(process, { name, partnerLink, schema, example, initial }, plain) {
+  const message = editor({ name, schema, example, initial, plain });
   dialog({
     title: `Post ${name} to ${process}`,
     verb: "Post",
