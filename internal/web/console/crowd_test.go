@@ -61,14 +61,14 @@ func TestTwoHundredReviewers(t *testing.T) {
 			b.until("find.control('Key or name').value === ''")
 		}
 		seesLastPlace()
-		b.until("!scrollTo(0, 0)")
+		b.until("[scrollTo(0, 0)]")
 		b.picture("two-hundred")
 
-		b.until("!history.go(-3)")
+		b.until("[history.go(-3)]")
 		b.sees(".lane[data-state=finished]", "#25")
 		b.sees(in("History"), "started")
 		b.until("find.control('Key or name').value === 'R25' && find.control('Lanes').value === ''")
-		b.until("!history.go(3)")
+		b.until("[history.go(3)]")
 		seesLastPlace()
 		b.do(chromedp.Reload())
 		seesLastPlace()
@@ -77,7 +77,7 @@ func TestTwoHundredReviewers(t *testing.T) {
 		b.do(chromedp.EmulateViewport(375, 900))
 		b.until("document.documentElement.scrollWidth <= innerWidth")
 		b.until("[...document.querySelectorAll('.gap')].every((gap) => gap.scrollWidth <= gap.offsetWidth)")
-		b.until("!document.querySelector(%s).scrollIntoView()", timeline)
+		b.until("[document.querySelector(%s).scrollIntoView()]", timeline)
 		b.picture("two-hundred-narrow")
 	})
 }
