@@ -79,5 +79,9 @@ func TestTwoHundredReviewers(t *testing.T) {
 		b.until("[...document.querySelectorAll('.gap')].every((gap) => gap.scrollWidth <= gap.offsetWidth)")
 		b.until("[document.querySelector(%s).scrollIntoView()]", timeline)
 		b.picture("two-hundred-narrow")
+
+		// A poll has only the beginning of a long variable.
+		b.click("Terminate…", "Terminate", "Show request")
+		b.sees("dialog", `"r200"`)
 	})
 }

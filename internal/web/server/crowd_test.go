@@ -82,9 +82,16 @@ func newCrowd(tb testing.TB, config engine.Config, reviewers int) *crowd {
 		}
 	}
 	c := openCrowdEngine(tb, config)
-	files, err := source.Open("../../../samples/review")
+	c.start("review", reviewers)
+	<-allWait
+	return c
+}
+
+// start deploys a sample of a review, and starts it.
+func (c *crowd) start(sample string, reviewers int) {
+	files, err := source.Open("../../../samples/" + sample)
 	c.must(err)
-	_, err = c.engine.Catalog.Deploy(tb.Context(), files)
+	_, err = c.engine.Catalog.Deploy(c.tb.Context(), files)
 	c.must(err)
 	names := make([]string, reviewers)
 	for i := range names {
@@ -93,8 +100,6 @@ func newCrowd(tb testing.TB, config engine.Config, reviewers int) *crowd {
 	receipt := c.do(http.MethodPost, operation("Review", "review"), `{"documentId":"D-1","document":"Lease","reviewer":[`+strings.Join(names, ",")+"]}")
 	c.id = read[api.Receipt](c, receipt).Instance
 	c.path = "/v1/instances/" + c.id
-	<-allWait
-	return c
 }
 
 // request takes headers as names and values in turn.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -13,10 +14,13 @@ import (
 	"testing"
 
 	"github.com/bpelrun/bpelrun/internal/engine"
+	"github.com/bpelrun/bpelrun/internal/engine/addresses"
+	"github.com/bpelrun/bpelrun/internal/engine/catalog"
 	"github.com/bpelrun/bpelrun/internal/engine/queries"
 	"github.com/bpelrun/bpelrun/internal/engine/records"
 	"github.com/bpelrun/bpelrun/internal/engine/retention"
 	"github.com/bpelrun/bpelrun/internal/kernel"
+	"github.com/bpelrun/bpelrun/internal/kernel/ident"
 	"github.com/bpelrun/bpelrun/internal/lang/source"
 	"github.com/bpelrun/bpelrun/internal/test/pgtest"
 	"github.com/bpelrun/bpelrun/internal/web/api"
@@ -301,4 +305,32 @@ func TestWaitsAreGroupedAndLanesAreFiltered(t *testing.T) {
 	if request := brief.Variables[0]; !strings.HasPrefix(request.Beginning, `{"documentId":"D-1"`) || request.XML != "" {
 		t.Errorf("the brief view has %+v", request)
 	}
+}
+
+func TestViewsFollowIncidents(t *testing.T) {
+	const checkers = 60
+	refusing := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusForbidden) }))
+	defer refusing.Close()
+	var incidents sync.WaitGroup
+	incidents.Add(checkers)
+	config := engine.Config{Calling: addresses.Config{Addresses: map[string]string{"checker": refusing.URL}}}
+	config.Observe = func(_ *catalog.Version, _ ident.ID, _ kernel.Head, events []kernel.Event) {
+		for _, event := range events {
+			if event.Kind == kernel.Raised {
+				incidents.Done()
+			}
+		}
+	}
+	c := &crowd{tb: t}
+	c.engine, c.handler = openEngine(t, config, server.Options{Store: openBolt(t)})
+	c.start("review-services", checkers)
+	c.poll("")
+	incidents.Wait()
+	c.wantAsIfReadAnew(t, "when all have failed")
+
+	incident := read[api.Instance](c, c.get("?limit=1")).Incidents[0]
+	c.do(http.MethodPut, fmt.Sprint(c.path, "/variables/verdict?handler=", incident.Handler), `{"accept":true}`)
+	c.do(http.MethodPost, "/v1/incidents/"+incident.ID+"/skip", "")
+	c.wantAsIfReadAnew(t, "when one is skipped")
+	wantSame(t, "the lanes with an incident", len(read[api.Page[api.Lane]](c, c.get("/lanes?state=incident")).Items), checkers-1)
 }
