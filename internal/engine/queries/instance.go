@@ -35,14 +35,16 @@ func (r Reader) InstancePage(ctx context.Context, id string, handlers Paging) (a
 }
 
 func (r Reader) view(ctx context.Context, id string, from kernel.Strand, size int) (view api.Instance, err error) {
-	err = r.inspect(ctx, id, func(in instances.Copy) (err error) {
+	err = r.read(ctx, id, func(present *reading) (err error) {
+		in := present.Copy
 		main := describeMainLine(in)
 		view = api.Instance{
 			Summary: Summarize(in.Deployed, in.ID, in.Head), Variables: main.Variables, Waits: main.Waits,
 			Handlers: []api.Handler{}, Held: r.describeHeld(in), Incidents: describeIncidents(in), Nodes: describeNodes(in),
 		}
+		view.FirstEvent, view.LastEvent = in.Pruned+1, in.Events
 		if in.Flaw == nil {
-			addHandlers(&view, in, from, size)
+			addHandlers(&view, present, from, size)
 			r.linkSubflows(ctx, &view, in)
 		}
 		view.Parent = idOrEmpty(in.Parent)
@@ -59,8 +61,8 @@ func (r Reader) view(ctx context.Context, id string, from kernel.Strand, size in
 	return view, err
 }
 
-func addHandlers(view *api.Instance, in instances.Copy, from kernel.Strand, size int) {
-	strands := liveStrands(in.Instance)
+func addHandlers(view *api.Instance, in *reading, from kernel.Strand, size int) {
+	strands := in.liveStrands()
 	view.HandlerCount = len(strands)
 	for _, strand := range slices.Sorted(maps.Keys(strands)) {
 		if len(view.Handlers) == size {
@@ -68,7 +70,7 @@ func addHandlers(view *api.Instance, in instances.Copy, from kernel.Strand, size
 			return
 		}
 		if strand >= from {
-			view.Handlers = append(view.Handlers, describeStrand(in, strands[strand]))
+			view.Handlers = append(view.Handlers, describeStrand(in.Copy, strands[strand]))
 		}
 	}
 }
@@ -85,17 +87,6 @@ func (r Reader) keysOf(ctx context.Context, id ident.ID) ([]string, error) {
 		return len(names) < shownAtMost, err
 	})
 	return names, err
-}
-
-// liveStrands returns the first frame of each strand but the main line.
-func liveStrands(in *kernel.Instance) map[kernel.Strand]*kernel.Frame {
-	strands := map[kernel.Strand]*kernel.Frame{}
-	for f := range in.Root.Tree() {
-		if f.Parent != nil && f.Strand != f.Parent.Strand {
-			strands[f.Strand] = f
-		}
-	}
-	return strands
 }
 
 func describeNodes(in instances.Copy) []api.NodeState {
@@ -139,6 +130,12 @@ func describeMainLine(in instances.Copy) api.Handler {
 	if in.Flaw == nil {
 		main = describeStrand(in, in.Root)
 	}
+	main.Waits = slices.Insert(main.Waits, 0, waitsOfWhole(in)...)
+	return main
+}
+
+// waitsOfWhole returns the wait of an instance that is in quarantine or unreadable.
+func waitsOfWhole(in instances.Copy) []api.Wait {
 	wait := api.Wait{For: api.ForOperator}
 	switch {
 	case in.Quarantine != nil:
@@ -146,10 +143,9 @@ func describeMainLine(in instances.Copy) api.Handler {
 	case in.Flaw != nil:
 		wait.Detail = "to restore or remove the instance, which cannot be read: " + in.Flaw.Error()
 	default:
-		return main
+		return nil
 	}
-	main.Waits = slices.Insert(main.Waits, 0, placed(wait, in, in.Root.Node))
-	return main
+	return []api.Wait{placed(wait, in, in.Root.Node)}
 }
 
 // describeStrand describes the strand that begins at a frame.

@@ -24,6 +24,7 @@ type Reader struct {
 	retention retention.Policy
 	webhooks  *webhooks.Dispatcher
 	asker     *instances.Worker // It is nil unless AskedBy has named one.
+	recent    *recentReadings   // It is nil unless the reader is Remembering.
 }
 
 // Of returns the reader of an engine.

@@ -108,6 +108,9 @@ type Instance struct {
 	Keys      []string    `json:"keys"` // the first hundred correlation keys that it has had
 	// Parent is the instance whose call or message has started this one. It may have been deleted since.
 	Parent string `json:"parent,omitempty"`
+	// FirstEvent and LastEvent are the numbers of the oldest event that is still stored, and of the latest.
+	FirstEvent uint64 `json:"firstEvent"`
+	LastEvent  uint64 `json:"lastEvent"`
 }
 
 // NodeState is what goes on at one node of the diagram, over all handler instances.
@@ -133,6 +136,8 @@ type Variable struct {
 	Scope string          `json:"scope"`
 	Value json.RawMessage `json:"value"`
 	XML   string          `json:"xml,omitempty"`
+	// Beginning is the start of the JSON text. A brief view has it in place of a long Value and XML.
+	Beginning string `json:"beginning,omitempty"`
 }
 
 // The values of Wait.For.

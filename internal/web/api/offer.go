@@ -83,6 +83,16 @@ func (h *Handler) Restrict(p Permission) {
 }
 
 // Restrict implements Offering.
+func (l *Lane) Restrict(p Permission) {
+	if l.Live != nil {
+		l.Live.Restrict(p)
+	}
+}
+
+// Restrict implements Offering.
+func (g *WaitGroup) Restrict(p Permission) { restrictAll(g.Waits, p) }
+
+// Restrict implements Offering.
 func (v *Variable) Restrict(p Permission) { v.Actions = p.filter(OnVariable, v.Actions) }
 
 // Restrict implements Offering.

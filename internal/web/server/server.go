@@ -22,13 +22,15 @@ type server struct {
 	operator    commands.Operator
 	guard       originGuard
 	actionRoles actionRoles
+	tagger      tagger
 	description func() ([]byte, error)
 	diagrams    sync.Map // It maps a versionKey to a function that draws once.
 }
 
 // New returns the routes of an engine.
 func New(e *engine.Engine, o Options) http.Handler {
-	s := &server{Options: o.withDefaults(), engine: e, queries: queries.Of(e), operator: commands.Of(e), guard: newOriginGuard(o)}
+	s := &server{Options: o.withDefaults(), engine: e, queries: queries.Of(e).Remembering(), operator: commands.Of(e), guard: newOriginGuard(o)}
+	s.tagger = newTagger(s.queries)
 	routes := s.routes()
 	s.actionRoles = rolesOfActions(routes)
 	s.description = sync.OnceValues(func() ([]byte, error) { return encode(describe(routes)) })

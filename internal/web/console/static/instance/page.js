@@ -7,38 +7,51 @@ import { eventLogButton } from "../lib/download.js";
 import { exactly } from "../lib/format.js";
 import { wordsOf } from "../lib/language.js";
 import { instanceName } from "../lib/names.js";
+import { adjust, place } from "../lib/place.js";
 import { facts, heading, instanceLink, instanceState, keys, processLink, searchValues } from "../lib/widgets.js";
 import { instanceActions } from "./actions.js";
 import { History } from "./history.js";
 import { Replay } from "./replay.js";
+import { Source } from "./source.js";
 import { causes, verdict } from "./stuck.js";
 import { Timeline } from "./timeline.js";
 import { PathTaken } from "./trail.js";
 import { variablesPanels } from "./variables.js";
+import { loadWaitGroups } from "./wait_groups.js";
+
+/** Opens the replay at the position that the address has, unless it is open already. */
+async function followAddress(replay) {
+  const position = Number.parseInt(place().replay);
+  if (replay.position === undefined && position >= 0) await replay.openAt(position);
+}
 
 export function instancePage(id) {
   const address = path`v1/instances/${id}`;
+  const source = new Source(address);
   const diagram = new Diagram();
   const timeline = new Timeline();
   const history = new History(address);
-  const replay = new Replay(diagram, history);
+  const replay = new Replay(diagram, history, (position) => adjust({ replay: position?.toString() }));
   const pathTaken = new PathTaken(diagram, address);
   let process;
+  let lastEventOfPath;
 
   return {
     title: `Instance ${id}`,
     async load() {
-      // The live handlers after a cursor include all live ones among the lanes after it, so one cursor serves both.
-      const { query } = timeline.pager;
-      const [instance, lanes, events] = await Promise.all([get(address, query), get(`${address}/lanes`, query), history.load()]);
+      const reading = await source.read();
+      const { instance } = reading;
+      const [lanes, waitGroups, events] = await Promise.all([timeline.load(reading), loadWaitGroups(reading), history.load(reading)]);
       const { version } = instance;
       if (process?.version !== version) process = await get(path`v1/processes/${instance.process}`, { version });
       await diagram.load(process);
-      await pathTaken.load();
-      return { instance, lanes, events };
+      if (instance.lastEvent !== lastEventOfPath) await pathTaken.load();
+      lastEventOfPath = instance.lastEvent;
+      if (instance.ended) await followAddress(replay);
+      return { instance, lanes, waitGroups, events };
     },
-    view({ instance, lanes, events }) {
-      const context = { instance, process, diagram, timeline, words: wordsOf(process) };
+    view({ instance, lanes, waitGroups, events }) {
+      const context = { instance, waitGroups, process, diagram, timeline, words: wordsOf(process) };
       diagram.mark(replay.states ?? instance.nodes ?? []);
       return [
         heading([instanceName(instance), " ", instance.businessKey && h("code.muted", id), " ", instanceState(instance)],
