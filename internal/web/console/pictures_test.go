@@ -96,7 +96,7 @@ func (b *browser) view() view {
 		({ Left: frame.scrollLeft, Top: frame.scrollTop, Width: frame.firstChild.getBoundingClientRect().width }))[0]`)
 }
 
-func (b *browser) mouse(event input.DispatchMouseEventParams) {
+func (b *browser) pointer(event input.DispatchMouseEventParams) {
 	b.t.Helper()
 	_, err := chromedp.Call(b.ctx, input.DispatchMouseEvent, event)
 	b.must(err)
@@ -122,7 +122,7 @@ func (b *browser) zoomAndPan(e *bpelrun.Engine) {
 	const control = 2
 	at := evaluate[struct{ X, Y float64 }](b, `[document.querySelector(".diagram").getBoundingClientRect()].map(({ x, y }) => ({ X: x + 200, Y: y + 150 }))[0]`)
 	before := b.view()
-	b.mouse(input.DispatchMouseEventParams{Type: input.DispatchMouseEventTypeMouseWheel, X: at.X, Y: at.Y, DeltaX: 1, DeltaY: -100, Modifiers: control})
+	b.pointer(input.DispatchMouseEventParams{Type: input.DispatchMouseEventTypeMouseWheel, X: at.X, Y: at.Y, DeltaX: 1, DeltaY: -100, Modifiers: control})
 	b.sees(".zoom", "195%")
 	zoomed := b.view()
 	const pointerInDrawing = 200 - 12 // The frame has padding.
@@ -131,9 +131,9 @@ func (b *browser) zoomAndPan(e *bpelrun.Engine) {
 	}
 
 	left := input.MouseButtonLeft
-	b.mouse(input.DispatchMouseEventParams{Type: input.DispatchMouseEventTypeMousePressed, X: at.X, Y: at.Y, Button: left, Buttons: 1, ClickCount: 1})
-	b.mouse(input.DispatchMouseEventParams{Type: input.DispatchMouseEventTypeMouseMoved, X: at.X + 40, Y: at.Y + 30, Button: left, Buttons: 1})
-	b.mouse(input.DispatchMouseEventParams{Type: input.DispatchMouseEventTypeMouseReleased, X: at.X + 40, Y: at.Y + 30, Button: left, ClickCount: 1})
+	b.pointer(input.DispatchMouseEventParams{Type: input.DispatchMouseEventTypeMousePressed, X: at.X, Y: at.Y, Button: left, Buttons: 1, ClickCount: 1})
+	b.pointer(input.DispatchMouseEventParams{Type: input.DispatchMouseEventTypeMouseMoved, X: at.X + 40, Y: at.Y + 30, Button: left, Buttons: 1})
+	b.pointer(input.DispatchMouseEventParams{Type: input.DispatchMouseEventTypeMouseReleased, X: at.X + 40, Y: at.Y + 30, Button: left, ClickCount: 1})
 	dragged := view{zoomed.Left - 40, zoomed.Top - 30, zoomed.Width}
 	b.wait("the drawing to follow the pointer", func() bool { return b.view() == dragged })
 
