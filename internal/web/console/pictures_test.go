@@ -67,6 +67,7 @@ func (b *browser) loanShowsItsPath(e *bpelrun.Engine) {
 	b.open("/processes/loan-application")
 	b.click("Start…")
 	b.fill("number", "L-1")
+	b.fill("amount", "30000")
 	b.fill("income", "40000")
 	b.click("Start")
 	b.sees(".diagram .node.passed > title", "Applied", "Score credit")
