@@ -168,3 +168,21 @@ func TestExamplesOfRealTasksAreTaken(t *testing.T) {
 		t.Error("the files have no tasks")
 	}
 }
+
+func TestPeopleMayDecideAsATimerWould(t *testing.T) {
+	for name, want := range map[string]string{
+		"reject": "[approve|reject]", "translate": "[approve|translate]", "later": "[approve|later]",
+		"time-out": "[approve]", "Timed out": "[approve]", "tooLate": "[approve]", "offer expired": "[approve]",
+	} {
+		definition := strings.ReplaceAll(`<process-definition name="P" initial="a">
+			<task-node name="a"><task/><timer duedate="1 day" transition="NAME"/>
+				<transition name="approve" to="end"/><transition name="NAME" to="end"/></task-node>
+			<end-state name="end"/>
+		</process-definition>`, "NAME", name)
+		p, findings := jpdl.Compile(fstest.MapFS{"p.xml": {Data: []byte(definition)}}, "p.xml")
+		if p == nil {
+			t.Fatal(findings)
+		}
+		wantForms(t, p.Tree(), map[string]string{"a": want})
+	}
+}

@@ -2,6 +2,7 @@ package contract
 
 import (
 	"encoding/json"
+	"regexp"
 	"slices"
 
 	"github.com/bpelrun/bpelrun/internal/graph"
@@ -86,7 +87,11 @@ func startMessage(g *graph.Process) payload.Shape {
 	return plain.Shape()
 }
 
-// timerExits holds the names of the transitions that timers take. Those of a timer outside any node are under nil.
+// speaksOfTime matches the name of a transition that is meant for a timer alone. jPDL has no way to say so, and a timer may
+// as well take "reject", which people need too. A button too many does less harm than a missing one.
+var speaksOfTime = regexp.MustCompile(`(?i)timed?[ _-]?out|timer|overdue|expir|deadline|escalat|remind|(^|[ _-]|too)late($|[ _-])`)
+
+// timerExits holds the names of the transitions that only timers take. Those of a timer outside any node are under nil.
 type timerExits map[*graph.Node][]string
 
 func findTimerExits(g *graph.Process) timerExits {
@@ -96,7 +101,7 @@ func findTimerExits(g *graph.Process) timerExits {
 		if !isAction {
 			continue
 		}
-		if timer, isTimer := action.Body.(*graph.Timer); isTimer && timer.Transition != "" {
+		if timer, isTimer := action.Body.(*graph.Timer); isTimer && speaksOfTime.MatchString(timer.Transition) {
 			n := g.NodeOf(id)
 			found[n] = append(found[n], timer.Transition)
 		}
@@ -113,8 +118,8 @@ func (exits timerExits) takes(n *graph.Node, exit *graph.Transition) bool {
 	return slices.ContainsFunc(names, func(name string) bool { return n.Exit(name) == exit })
 }
 
-// decisionSchema describes the transitions among which a person chooses, which are never those of timers. If timers take
-// all of them, the default one is left, since the task must still lead somewhere.
+// decisionSchema describes the transitions among which a person chooses, which are never those that only timers take.
+// If no other is left, the default one is, since the task must still lead somewhere.
 func decisionSchema(t *graph.Task, timers timerExits) schema {
 	decision := schema{Type: "string", Title: "Decision"}
 	if t.Node == nil { // The node is known only once an action has created the task.

@@ -3,6 +3,7 @@
 import { path } from "../lib/api.js";
 import { element, h } from "../lib/dom.js";
 import { isGraph } from "../lib/language.js";
+import { changeNotice } from "./changes.js";
 import { DraftedForm } from "./drafts.js";
 import { Editor } from "./editor.js";
 import { schemaField } from "./schema.js";
@@ -39,7 +40,9 @@ function folded(variables, isOpen) {
 
 function graphAnswer(task, state) {
   const schema = task.outputSchema.properties.variables;
-  const variables = variablesForm({ schema, current: task.input.variables ?? {}, state: state?.variables });
+  const current = task.input.variables ?? {};
+  const variables = variablesForm({ schema, current, state: state?.variables });
+  const changes = changeNotice({ schema, current, seen: state?.seen ?? current });
   const decision = decisionField(task, state?.transition);
   const takesAny = schema.additionalProperties !== false;
   const asksNothing = !decision.node && askedNames(schema).length === 0;
@@ -48,12 +51,19 @@ function graphAnswer(task, state) {
       asksNothing && h("p", "There is nothing to fill in. Press Complete when you have done the task."),
       !takesAny && variables.node,
       decision.node,
-      takesAny && folded(variables, Boolean(state?.variables)))),
-    follow: ({ input }) => variables.follow(input.variables ?? {}),
-    content: () => jsonContent({ transition: decision.value(), variables: variables.value() }),
+      takesAny && folded(variables, Boolean(state?.variables)),
+      changes.node)),
+    follow({ input }) {
+      variables.follow(input.variables ?? {});
+      changes.follow(input.variables ?? {});
+    },
+    content() {
+      changes.check();
+      return jsonContent({ transition: decision.value(), variables: variables.value() });
+    },
     state() {
       const typed = { variables: variables.state(), transition: decision.node && decision.value() };
-      return typed.variables || typed.transition ? typed : undefined;
+      return typed.variables || typed.transition ? { ...typed, seen: changes.seen() } : undefined;
     },
   };
 }

@@ -63,6 +63,7 @@ export class DraftedForm {
   #usualOptions;
   #last;
   #restored;
+  #idempotencyKey;
   #note = element(h("div.draft"));
 
   /**
@@ -80,10 +81,22 @@ export class DraftedForm {
     this.#build(load(this.#key));
   }
 
+  /** This is the key with which the draft was last posted, if the server has not been heard to take it. */
+  get idempotencyKey() {
+    return this.#idempotencyKey;
+  }
+
+  set idempotencyKey(idempotencyKey) {
+    this.#idempotencyKey = idempotencyKey;
+    const draft = load(this.#key);
+    if (draft) store(this.#key, { ...draft, idempotencyKey });
+  }
+
   /** Ends the draft, because the server has taken it. The form goes on showing it. */
   sent() {
     remove(this.#key);
     this.#restored = undefined;
+    this.#idempotencyKey = undefined;
     this.#drawNote(false);
   }
 
@@ -107,6 +120,7 @@ export class DraftedForm {
 
   #build(draft) {
     this.#restored = draft;
+    this.#idempotencyKey = draft?.idempotencyKey;
     this.form = this.#make(draft?.state);
     this.#optionsNode = element(h("div.stack.options", this.#options));
     this.#usualOptions = pretty(this.#optionValues());
@@ -127,7 +141,8 @@ export class DraftedForm {
     if (text === this.#last) return;
     this.#last = text;
     const isTyped = content.state !== undefined || pretty(content.options) !== this.#usualOptions;
-    if (isTyped) store(this.#key, { ...content, basis: this.#restored?.basis ?? this.#basis, text: typedText(this.node) });
+    const basis = this.#restored?.basis ?? this.#basis;
+    if (isTyped) store(this.#key, { ...content, basis, idempotencyKey: this.#idempotencyKey, text: typedText(this.node) });
     else remove(this.#key);
     this.#drawNote(isTyped);
   }

@@ -13,7 +13,6 @@ import { Editor } from "./editor.js";
 /** The operation may have a `target`, as a Sender takes it, and an `initial` value with which the form begins. */
 export function postMessage(process, operation, plain) {
   const { name, partnerLink, schema, example, initial, target } = operation;
-  const sender = new Sender(process, target);
   const converter = { address: path`v1/processes/${process}/operations/${name}/convert`, query: { partnerLink } };
   const message = new DraftedForm({
     subject: ["post", process, partnerLink, name, initial, target?.instance],
@@ -21,6 +20,7 @@ export function postMessage(process, operation, plain) {
     options: h("details", h("summary", "Idempotency key"),
       labelled("A message that is posted again with the same key counts once", h("input", { name: "idempotency", pattern: "[ -~]*" }))),
   });
+  const sender = new Sender(process, target, message);
   dialog({
     title: `Post ${name} to ${addressee(process, target)}`,
     verb: "Post",

@@ -10,7 +10,6 @@ import { Editor } from "./editor.js";
 import { jsonContent, transitionField, variablesForm } from "./variables.js";
 
 export function startInstance({ name: process, version, operations }) {
-  const sender = new Sender(process, { version });
   const { schema, example } = operations.find(({ name }) => name === "start");
   const canPark = schema.additionalProperties !== false;
   const variables = new DraftedForm({
@@ -19,6 +18,7 @@ export function startInstance({ name: process, version, operations }) {
     options: canPark && h("details", h("summary", "Options"),
       h("label", h("input", { type: "checkbox", name: "parked" }), " Leave its token at the start")),
   });
+  const sender = new Sender(process, { version }, variables);
   dialog({
     title: `Start ${process}`,
     verb: "Start",

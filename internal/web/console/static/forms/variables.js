@@ -9,8 +9,8 @@ import { addedVariables } from "./added.js";
 import { spelling, wording } from "./scalar.js";
 import { schemaField } from "./schema.js";
 
-const own = (object, name) => (Object.hasOwn(object, name) ? object[name] : undefined);
-const isSame = (a, b) => pretty(a) === pretty(b);
+export const own = (object, name) => (Object.hasOwn(object, name) ? object[name] : undefined);
+export const isSame = (a, b) => pretty(a) === pretty(b);
 
 /** A variable without a declared type keeps the type that it has, so that text like 1.50 stays text. */
 function typeOf(value) {

@@ -1,4 +1,5 @@
-// Posts the messages of one dialog, so that a message counts once however often its button is pressed.
+// Posts the messages of one dialog, so that a message counts once however often its button is pressed. Its key stays with
+// the draft, which outlives the dialog.
 
 import { get, path, Problem, request } from "./api.js";
 import { element, h, render } from "./dom.js";
@@ -17,14 +18,20 @@ export const addressee = (process, target) => target?.name ?? (target?.version ?
 export class Sender {
   #process;
   #target;
-  #key = newKey();
+  #draft;
+  #key;
   #arrived; // This is the message that is known to have used the key.
 
   /** This belongs into the dialog. It says that a message was a repeat, or why a request waits. */
   node = element(h("div.remark", { "aria-live": "polite" }));
 
-  /** `target`, if there is one, is {instance, name} or {version}. The server refuses a message that would go elsewhere. */
-  constructor(process, target) {
+  /**
+   * `target`, if there is one, is {instance, name} or {version}. The server refuses a message that would go elsewhere.
+   * `draft` is the DraftedForm in which the messages are typed.
+   */
+  constructor(process, target, draft) {
+    this.#draft = draft;
+    this.#key = draft.idempotencyKey ?? newKey();
     this.#process = process;
     this.#target = target;
   }
@@ -40,6 +47,7 @@ export class Sender {
       this.#arrived = undefined;
     }
     const sentKey = needsKey ? this.#key : key;
+    if (needsKey) this.#draft.idempotencyKey = sentKey;
     const stopWatching = this.#watch(operation, Boolean(sentKey));
     let remark;
     try {

@@ -7,6 +7,7 @@ import { clip } from "../lib/format.js";
 import { instanceName } from "../lib/names.js";
 import { may, me } from "../lib/session.js";
 import { button, labelled } from "../lib/widgets.js";
+import { lossFrom } from "./task_loss.js";
 
 const FAILING = "Failing says that the task cannot be done. It does not reject anything: to decide against something, complete the task.";
 
@@ -59,8 +60,29 @@ function doubtAbout(name, { users, groups }) {
   return me.name ? `The server knows no user "${name}" who may have this task.` : undefined;
 }
 
+const candidatesFor = (task) => get(path`v1/tasks/${task.id}/candidates`);
+
+// The action itself will report a task that has gone since it was selected.
+function unlessLost(problem) {
+  if (!lossFrom(problem)) throw problem;
+}
+
+/**
+ * Returns {text, isCertain} if a name may leave some tasks with nobody who can work on them. It is certain if the server
+ * knows all its users. Tasks that are offered alike are asked about once.
+ */
+export async function doubtAboutOwner(tasks, name) {
+  const offerOf = (task) => JSON.stringify([task.process, task.name, task.users, task.groups, task.excluded]);
+  for (const [task] of Map.groupBy(tasks, offerOf).values()) {
+    const known = await candidatesFor(task).catch(unlessLost);
+    const doubt = known && doubtAbout(name, known);
+    if (doubt) return { text: `${taskName(task)}: ${doubt}`, isCertain: known.complete };
+  }
+  return undefined;
+}
+
 async function askForNewOwner(task) {
-  const known = await get(path`v1/tasks/${task.id}/candidates`);
+  const known = await candidatesFor(task);
   const title = `Reassign ${taskName(task)}`;
   if (known.complete && known.users.length === 0) return dialog({ title, content: h("p", "No other user of this server may have this task.") });
   const options = known.users.map((name) => h("option", { value: name }, name));

@@ -30,6 +30,9 @@ function ask(kind, action, selection, scope) {
     const ready = outcomes.filter(({ status }) => status === "ready");
     const leftOut = outcomes.filter(({ status }) => status !== "ready");
     if (ready.length === 0) return { content: h("p", `No selected ${kind.noun} can be ${done}.`) };
+    const doubt = await action.doubt?.(ready.map(({ id }) => batch.row(id)), typed);
+    const warning = doubt && h("p.warning", { role: "alert" }, doubt.text);
+    if (doubt?.isCertain) return { content: warning };
 
     function run(job) {
       selection.clear();
@@ -40,6 +43,7 @@ function ask(kind, action, selection, scope) {
     const result = field ? `${done} ${field.preposition} ${typed}` : done;
     return {
       content: [
+        warning,
         h("p", h("strong", `${amount} will be ${result}.`)),
         nameList(ready),
         leftOut.length > 0 && [h("p", `It does not apply to ${numeral(leftOut.length)} of those selected:`), nameList(leftOut)],
@@ -78,6 +82,7 @@ export function bulkButton(text, selection, open) {
  * Returns the `actions` of a list. The kind is {noun, nameOf, address, hasBulkRoute?}. An action is {name, verb, done,
  * consequence}, and may also have:
  * - `field`, which is {name, label, preposition} for a parameter that the user fills in;
+ * - `doubt(rows, typed)`, which gives {text, isCertain} if what the user has filled in may be wrong, or certainly is;
  * - `offer(amount)`, the words on the button that carries it out;
  * - `method`, if that is DELETE;
  * - `failure(answer)`, which gives a reason if the server's answer is no success after all.
