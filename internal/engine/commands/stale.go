@@ -112,7 +112,8 @@ func (t openTask) checkSeen(seen revision.Seen) error {
 	if task.Started != 0 {
 		now += " and is started"
 	}
-	if t.outline.InputIsLive {
+	// An operator's change of a variable reaches the work items of XPDL, although their input is not live.
+	if t.outline.InputIsLive || t.tx.Version().Process.Language == "xpdl" {
 		now += ", and the values that it shows may be new"
 	}
 	return revision.Stale("the task", now)

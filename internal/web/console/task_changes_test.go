@@ -2,6 +2,7 @@ package console_test
 
 import (
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -20,14 +21,16 @@ const loseNextAnswer = `((original) => window.fetch = async (address, options) =
 func TestOfficeWorkUnderChange(t *testing.T) {
 	b := newBrowser(t, http.StatusUnauthorized, http.StatusNotFound, http.StatusConflict)
 	ann := staffToken("ann", "managers accounting", bpelrun.RoleSend, bpelrun.RoleTasks)
-	bob := staffToken("bob", "managers accounting", bpelrun.RoleTasks)
-	e := b.serve(bpelrun.Options{Scripts: officeScripts, Tokens: []bpelrun.Token{ann, bob}}, samples+"expense-claim")
+	bob := staffToken("bob", "managers accounting officers", bpelrun.RoleTasks)
+	e := b.serve(bpelrun.Options{Scripts: officeScripts, Tokens: []bpelrun.Token{ann, bob}}, samples+"expense-claim", samples+"loan-application")
 	b.open("/processes/ExpenseClaim")
 	b.enterToken(ann)
 	instance := b.startOnceFromARestoredDraft(e)
 	b.passOnInBulk()
 	b.handOverTo(bob, "Tasks")
 	b.approveOnlyWhatWasSeen(e, instance)
+	b.completeJustAfterAChange(e)
+	b.signOutAndLeaveNoNotice()
 }
 
 func (b *browser) startOnceFromARestoredDraft(e *bpelrun.Engine) (instance string) {
@@ -94,4 +97,29 @@ func (b *browser) approveOnlyWhatWasSeen(e *bpelrun.Engine, instance string) {
 	b.click("I have seen the changes")
 	b.completeTask()
 	b.wantVariables(e, "ExpenseClaim", map[string]string{"amount": "24000", "approved": "true"})
+}
+
+// completeJustAfterAChange has a value of XPDL change while Complete is on its way.
+func (b *browser) completeJustAfterAChange(e *bpelrun.Engine) {
+	loan := bpelrun.JSON(`{"number": "L-1", "amount": 30000, "income": 40000}`)
+	receipt, err := e.Send(b.t.Context(), bpelrun.Message{Process: "loan-application", Operation: "start", Body: loan})
+	b.must(err)
+	b.click("Verify documents", "Yes")
+	b.until("find.holdNextPost()")
+	b.click("Complete")
+	b.must(e.SetVariable(b.t.Context(), receipt.Instance, 0, "income", bpelrun.Value(4000)))
+	b.until("window.releasePost && !releasePost()")
+	b.sees(".outcome", "the values that it shows may be new")
+	b.sees(".changes", "Yearly income was “40000”, and is now “4000”")
+	b.click("I have seen the changes")
+	b.completeTask()
+}
+
+func (b *browser) signOutAndLeaveNoNotice() {
+	b.sees("#notice", "is completed")
+	b.click("Sign out")
+	b.until("find.control('Token')")
+	if notice := b.text("#notice"); strings.Contains(notice, "is completed") {
+		b.t.Errorf("the next user reads %q", notice)
+	}
 }

@@ -3,7 +3,7 @@
 import { forgetDrafts } from "./forms/drafts.js";
 import { countIncidents, incidentAlert } from "./lib/alert.js";
 import { provider, request, token } from "./lib/api.js";
-import { notify } from "./lib/dialog.js";
+import { clearNotice, notify } from "./lib/dialog.js";
 import { h, render } from "./lib/dom.js";
 import { show } from "./lib/live.js";
 import { place } from "./lib/place.js";
@@ -90,6 +90,7 @@ async function signOut() {
 /** Leaves nothing of a user who has signed out for the next one to find. */
 function leave() {
   forgetDrafts();
+  clearNotice();
   forgetVisit();
   for (const box of document.querySelectorAll("dialog")) box.close();
   history.replaceState(null, "", "#/");

@@ -8,11 +8,12 @@ let fading;
 // This ends once the page shows what the last button did. A form waits for it, or the user's own change would make it stale.
 let lastAction;
 
+export const clearNotice = () => render(document.getElementById("notice"));
+
 export function notify(text) {
-  const notice = document.getElementById("notice");
-  render(notice, h("p", text));
+  render(document.getElementById("notice"), h("p", text));
   clearTimeout(fading);
-  fading = setTimeout(() => render(notice), 6000);
+  fading = setTimeout(clearNotice, 6000);
 }
 
 export const explain = (problem) => h("div.problem", { role: "alert" }, problem.message, problem.fault && fault(problem.fault));
