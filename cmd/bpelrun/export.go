@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -19,7 +20,8 @@ func newExportCommand() *cobra.Command {
 	}
 	server := newRemote(cmd)
 	cmd.PersistentFlags().Lookup("json").Hidden = true
-	query := defineFilters(cmd, instanceFilters)
+	byInstance := listFilter{name: "instance", usage: "only the instance `ID`"}
+	query := defineFilters(cmd, append(slices.Clone(instanceFilters), byInstance))
 	format := cmd.Flags().String("format", "csv", "`FORMAT` of the log: csv, xes or bpaf")
 	output := cmd.Flags().StringP("output", "o", "", "write to this `FILE`, which appears only once the log is whole")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
