@@ -42,22 +42,37 @@ type Engine struct {
 	calls    []*Call
 	requests []*Request
 	together *moment // It is nil outside Together.
+
+	timerStarts bool
 }
 
 // New deploys every process of files on a new engine, which is closed when the test ends.
+// No timer start event of XPDL starts its process, so all instances are the test's own.
 func New(t testing.TB, files fs.FS, options bpelrun.Options) *Engine {
 	t.Helper()
-	e := start(t, options, 0)
-	t.Cleanup(e.finish)
-	e.deploy(files)
+	return newEngine(t, options, 0).startWith(files)
+}
+
+// NewWithTimerStarts is [New], but XPDL's timer start events start their processes, as they do on a server.
+func NewWithTimerStarts(t testing.TB, files fs.FS, options bpelrun.Options) *Engine {
+	t.Helper()
+	e := newEngine(t, options, 0)
+	e.timerStarts = true
+	return e.startWith(files)
+}
+
+// newEngine returns an engine that is not open yet.
+func newEngine(t testing.TB, options bpelrun.Options, seed uint64) *Engine {
+	e := &Engine{t: t, options: options, store: memstore.New(), stepper: engine.NewStepper(time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC))}
+	e.stepper.Choose = scenario.Chooser(seed)
 	return e
 }
 
-func start(t testing.TB, options bpelrun.Options, seed uint64) *Engine {
-	t.Helper()
-	e := &Engine{t: t, options: options, store: memstore.New(), stepper: engine.NewStepper(time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC))}
-	e.stepper.Choose = scenario.Chooser(seed)
+func (e *Engine) startWith(files fs.FS) *Engine {
+	e.t.Helper()
 	e.open()
+	e.t.Cleanup(e.finish)
+	e.deploy(files)
 	return e
 }
 
@@ -83,7 +98,7 @@ func (e *Engine) open() {
 	ctx := engine.WithHarness(e.t.Context(), engine.Harness{
 		Configure: func(c *engine.Config) {
 			c.Stepper = e.stepper
-			c.ManualSeries = true
+			c.ManualSeries = !e.timerStarts
 			c.Observe = queries.Observer(e.observe)
 			c.Calling.Remote = e.intercept
 			c.Calling.Unbound = "http://mock.invalid/"

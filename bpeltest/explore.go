@@ -41,7 +41,8 @@ func tryOrder(t testing.TB, files fs.FS, options bpelrun.Options, seed uint64, b
 			t.Logf("this happened with seed %d; %s", seed, howToRepeat(t, seed))
 		}
 	}()
-	e := start(t, options, seed)
+	e := newEngine(t, options, seed)
+	e.open()
 	defer e.finish()
 	e.deploy(files)
 	body(e)

@@ -69,6 +69,7 @@ func (p *process) timer(n *graph.Node, e *element) *graph.Trigger {
 		t.Time = p.time(holder, written)
 		if t.Time != nil {
 			t.Time.First = first
+			t.Time.Fixed = t.Time.Fixed.AsIntervalFrom(first)
 		}
 		if t.Time != nil && !cycle.MatchString(written) {
 			t.Time.Repetitions = graph.Endless

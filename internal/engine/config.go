@@ -51,8 +51,8 @@ type Config struct {
 	// Paused makes the engine take no message and run nothing, until Unpause.
 	Paused bool
 
-	// ManualSeries is for tests of processes. Once a message has started an instance of a process, the start timers of that process
-	// start no more. Each instance that an operation has started then starts the next when its timer fires.
+	// ManualSeries is for tests of processes: no timer starts a process by itself. Each instance that an operation has started
+	// waits in its timer start event, and starts the next when that fires.
 	ManualSeries bool
 
 	// Bundles spares engines that deploy the same processes from compiling them again.

@@ -36,7 +36,7 @@ func (c *creation) apply(tx *Transaction) kernel.Turn {
 	d := c.delivery
 	d.lookup.Guard(&tx.batch)
 	d.catalog.GuardStart(&tx.batch, tx.version)
-	d.updateSchedule(&tx.batch, tx.version)
+	d.updateSchedule(&tx.batch)
 	tx.matchReply(c.message)
 	c.receipt = tx.accept(d, false)
 	if c.broken != nil {

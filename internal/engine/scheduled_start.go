@@ -60,7 +60,10 @@ func (s *scheduledStart) prepare() (*delivery, error) {
 		_, err := e.Records.Commit(e.ctx, &b)
 		return nil, err
 	}
-	if replaced, err := e.stopIfReplaced(due); replaced || err != nil {
+	if due.Timer.HasExpired(e.clock.Now()) {
+		var b store.Batch
+		due.MoveOn(&b, host.Occurrence{Passed: due.Next.Passed})
+		_, err := e.Records.Commit(e.ctx, &b)
 		return nil, err
 	}
 	port, body := due.Timer.Message()
@@ -88,31 +91,11 @@ func (s *scheduledStart) end(err error) {
 	e.cluster.wakeBy(nextPass)
 }
 
-// updateSchedule adds to the batch that creates an instance what that means for the start timers of its process.
-func (d *delivery) updateSchedule(b *store.Batch, v *catalog.Version) {
+// updateSchedule makes the batch that creates an instance move on the timer that is starting it, if one is.
+func (d *delivery) updateSchedule(b *store.Batch) {
 	if s := d.scheduled; s != nil {
 		s.MoveOn(b, s.Timer.Next(s.Next, d.engine.clock.Now()))
-	} else if d.engine.config.ManualSeries && v.StartTimers() != nil {
-		b.Put(records.Settings, manualSeriesKey(v), nil)
 	}
-}
-
-// manualSeriesKey names the record, among the settings, which says that a message has taken over from the timers of a process.
-func manualSeriesKey(v *catalog.Version) string { return catalog.SchedulePrefix + v.Name }
-
-// stopIfReplaced stops a timer if Config.ManualSeries says so, and tells whether it does.
-func (e *Engine) stopIfReplaced(s *catalog.ScheduledStart) (bool, error) {
-	if !e.config.ManualSeries {
-		return false, nil
-	}
-	record, err := e.Records.Get(e.ctx, records.Settings, manualSeriesKey(s.Version))
-	if err != nil || record.Revision == 0 {
-		return false, err
-	}
-	var b store.Batch
-	s.MoveOn(&b, host.Occurrence{})
-	_, err = e.Records.Commit(e.ctx, &b)
-	return true, err
 }
 
 // describeSchedule writes the state of all start timers.

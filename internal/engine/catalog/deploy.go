@@ -137,10 +137,24 @@ func changesMeaning(next *edit, stored *Version, unit source.Unit) bool {
 		return stored.record.Dialect != unit.Rules.Dialect
 	case unit.DialectIsForced:
 		return true
+	case gainsEvents(stored, unit):
+		const format = "version %d of %s is unchanged, and keeps the rules of the release that deployed it, in which no timer starts a " +
+			"process and some events do not run; for a version with the present rules, change the file, if only by a comment, and deploy it"
+		warning := newFinding(unit.Process.Pos, bpel.Warning, "XP006", format, stored.Number, stored.DisplayName())
+		next.warnings = append(next.warnings, warning.Diagnostic)
 	case unit.Rules.NameEngine():
 		const format = "version %d of %s is unchanged, and keeps the rules of the release that deployed it; for a version with the present rules, deploy it with %s %s"
 		warning := newFinding(unit.Process.Pos, bpel.Warning, "", format, stored.Number, stored.DisplayName(), option.Dialect, unit.Rules.Dialect)
 		next.warnings = append(next.warnings, warning.Diagnostic)
 	}
 	return false
+}
+
+// gainsEvents tells whether a process of XPDL would start by itself, or run at all, only by the present rules.
+func gainsEvents(stored *Version, unit source.Unit) bool {
+	present := unit.Process.Graph
+	if present == nil || present.XPDL == nil || present.XPDL.Obstacles != nil || stored.Compiled == nil {
+		return false
+	}
+	return present.XPDL.StartTimers != nil || stored.Compiled.Graph.XPDL.Obstacles != nil
 }

@@ -18,7 +18,7 @@ func (ex execution) checkConditions(next *kernel.Frame) *kernel.Frame {
 		return next
 	}
 	*ex.conditionsAreStale = false
-	for _, f := range slices.Collect(ex.in.Root.Tree()) {
+	for _, f := range ex.appendWaitingForConditions(nil, ex.in.Root) {
 		for _, trigger := range ex.conditionsOf(f) {
 			stillWaits := slices.Contains(ex.conditionsOf(f), trigger)
 			if !stillWaits || !ex.hasBecomeTrue(f, trigger) {
@@ -33,6 +33,25 @@ func (ex execution) checkConditions(next *kernel.Frame) *kernel.Frame {
 		return nil
 	}
 	return next
+}
+
+// appendWaitingForConditions adds to a list the frames below a parent that wait for a condition. It looks into blocks and
+// conditional events, but not at the iterations of any other activity, which may be many.
+func (p *program) appendWaitingForConditions(waiting []*kernel.Frame, parent *kernel.Frame) []*kernel.Frame {
+	for _, f := range parent.Children() {
+		if p.conditionsOf(f) != nil {
+			waiting = append(waiting, f)
+		}
+		if n := p.nodeOf(f); n.Marker == graph.ConditionalMarker || slices.ContainsFunc(n.Activity().Work, runsBlock) {
+			waiting = p.appendWaitingForConditions(waiting, f)
+		}
+	}
+	return waiting
+}
+
+func runsBlock(a *graph.Action) bool {
+	_, isBlock := a.Body.(*graph.Block)
+	return isBlock
 }
 
 // checkConditionsLater follows a command that has changed variables. It leaves the check to a turn of the root, so that the

@@ -3,6 +3,7 @@ package xpdlrun
 import (
 	"encoding/json"
 	"slices"
+	"sort"
 	"time"
 
 	"github.com/bpelrun/bpelrun/internal/graph"
@@ -20,9 +21,6 @@ import (
 // event. No field can have this name.
 const timerMember = "#timer"
 
-// mostMissed bounds the occurrences that are passed over one by one. After more, a cycle counts from the present.
-const mostMissed = 1_000_000
-
 // startTimer is the host.StartTimer of a timer start event.
 type startTimer struct {
 	program *program
@@ -31,7 +29,7 @@ type startTimer struct {
 
 // StartTimers implements host.Scheduler.
 func (p *program) StartTimers() (timers []host.StartTimer) {
-	if p.Graph.XPDL.Obstacles != nil {
+	if p.Graph.XPDL.Obstacles != nil || !p.isScheduled() {
 		return nil
 	}
 	for _, trigger := range p.Graph.XPDL.StartTimers {
@@ -57,10 +55,15 @@ func (t startTimer) Next(last host.Occurrence, now time.Time) host.Occurrence {
 		}
 	}
 	next := p.nextOccurrence(t.trigger.Time, last, now)
-	if to := p.after(flow.ValidTo, kernel.At(now)); to != 0 && next.Due > to {
+	if t.HasExpired(next.Due.Time()) {
 		next.Due = 0
 	}
 	return next
+}
+
+func (t startTimer) HasExpired(now time.Time) bool {
+	to := t.program.after(t.program.Graph.XPDL.ValidTo, kernel.At(now))
+	return to != 0 && kernel.At(now) > to
 }
 
 // after returns when a fixed time value comes if it counts from a time, or zero if it never does.
@@ -73,30 +76,46 @@ func (p *program) after(value calendar.Deadline, from kernel.Instant) kernel.Ins
 }
 
 // nextOccurrence is host.StartTimer.Next for a fixed time value. Occurrences that were missed count as repetitions.
+//
+// Each occurrence is counted from the origin of the series, and not from the one before it. So a short month moves no later one.
 func (p *program) nextOccurrence(value *graph.Time, last host.Occurrence, now time.Time) host.Occurrence {
 	present := kernel.At(now)
-	next := last
 	switch {
 	case last.Due != 0:
 	case value.First != calendar.Deadline{}:
-		next = host.Occurrence{Due: p.after(value.First, present)}
+		last = host.Occurrence{Origin: p.after(value.First, present)}
 	default:
-		next.Due = p.after(value.Fixed, present)
+		last = host.Occurrence{Origin: present, Intervals: 1, Passed: last.Passed}
 	}
-	for missed := 0; next.Due != 0 && value.FiresAgain(next.Passed); missed++ {
-		if next.Due > present {
-			return next
+	skipping := func(missed int) host.Occurrence {
+		next := host.Occurrence{Due: last.Origin, Origin: last.Origin, Intervals: last.Intervals + missed, Passed: last.Passed + missed}
+		if next.Intervals > 0 {
+			next.Due = p.after(value.Fixed.Times(next.Intervals), last.Origin)
 		}
-		from := next.Due
-		if missed >= mostMissed {
-			from = present
-		}
-		next = host.Occurrence{Due: p.after(value.Fixed, from), Passed: next.Passed + 1}
-		if next.Due <= from { // It is a date, or takes no time.
-			break
-		}
+		return next
 	}
-	return host.Occurrence{Passed: next.Passed}
+	hasPassed := func(missed int) bool {
+		due := skipping(missed).Due
+		return due != 0 && due <= present
+	}
+	if hasPassed(0) && skipping(1).Due <= skipping(0).Due { // It is a date, or takes no time.
+		return host.Occurrence{Passed: last.Passed + 1}
+	}
+	next := skipping(countLeading(hasPassed))
+	if next.Due == 0 || !value.FiresAgain(next.Passed) {
+		return host.Occurrence{Passed: next.Passed}
+	}
+	return next
+}
+
+// countLeading returns the first number from zero on that fails a test, which all later ones fail too. It needs few tests
+// however large that is.
+func countLeading(passes func(int) bool) int {
+	bound := 1
+	for passes(bound) {
+		bound *= 2
+	}
+	return sort.Search(bound, func(n int) bool { return !passes(n) })
 }
 
 // isScheduled tells whether the engine's schedule alone carries on the series of the timer start events.

@@ -155,7 +155,7 @@ func TestAnOperationStartsOneInstanceBesideTheSchedule(t *testing.T) {
 	})
 }
 
-func TestInATestAnOperationTakesOverTheSeries(t *testing.T) {
+func TestInATestOnlyAnOperationBeginsASeries(t *testing.T) {
 	play(t, func(r *rig) {
 		r.Config.ManualSeries = true
 		r.Restart()
@@ -167,6 +167,8 @@ func TestInATestAnOperationTakesOverTheSeries(t *testing.T) {
 			r.doAll()
 		}
 		r.DeployFile(every("1 hour", "A"))
+		r.Advance(9 * time.Hour)
+		r.open("")
 		r.Start("{}")
 		r.Advance(210 * time.Minute)
 		r.open("A A A")

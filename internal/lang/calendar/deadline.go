@@ -111,6 +111,29 @@ func parseTimedelta(arguments string) (Duration, error) {
 	return sum, nil
 }
 
+// Times multiplies a deadline that is a duration. A date stays as it is.
+func (d Deadline) Times(n int) Deadline {
+	d.offset.amount *= float64(n)
+	d.iso = d.iso.Times(n)
+	return d
+}
+
+var isoDaysOrMonths = regexp.MustCompile(`^P(\d+)([DMY])$`)
+
+// AsIntervalFrom returns the interval of a cycle that begins at a date. If that is in local time, then whole days, months or
+// years of ISO 8601 keep its time of day when the clocks change.
+func (d Deadline) AsIntervalFrom(first Deadline) Deadline {
+	parts := isoDaysOrMonths.FindStringSubmatch(d.iso.String())
+	if parts == nil || first.form != atLocalTime {
+		return d
+	}
+	onCalendar, err := ParseDeadline(parts[1], parts[2])
+	if err != nil { // It is too long for that form.
+		return d
+	}
+	return onCalendar
+}
+
 // When returns the time of a deadline that is set at the given time, or false if it never comes.
 // A date and time without a zone is in the calendar's.
 func (c *Calendar) When(meter *budget.Meter, d Deadline, from time.Time) (due time.Time, comes bool, err error) {

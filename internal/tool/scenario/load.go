@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/bpelrun/bpelrun/internal/engine/commands"
@@ -29,7 +30,7 @@ func LoadAs(file, dialect string) (*Scenario, error) {
 		return nil, place{file, 1, 1}.errorf("the file is empty; a scenario needs steps")
 	}
 	r := &reader{folder: filepath.Dir(file), named: map[string]*post{}}
-	r.keys(root, "a scenario", append([]string{"description", "deploy", "dialect", "conflicts", "createMissingTargets", "stopOnFault", "partners", "invariants", "steps", "settings"}, settings.GraphKeys...)...)
+	r.keys(root, "a scenario", append([]string{"description", "deploy", "dialect", "conflicts", "createMissingTargets", "stopOnFault", "timerStarts", "partners", "invariants", "steps", "settings"}, settings.GraphKeys...)...)
 	r.dialect = cmp.Or(dialect, r.text(root, "dialect", known.Names()...))
 	s := &Scenario{
 		dialect:     r.dialect,
@@ -53,6 +54,8 @@ func LoadAs(file, dialect string) (*Scenario, error) {
 	if len(s.steps) == 0 {
 		r.fail(root.at, "a scenario needs steps")
 	}
+	// Without a post, only a timer can start an instance.
+	s.timerStarts = cmp.Or(r.text(root, "timerStarts", "true", "false"), strconv.FormatBool(!r.hasPost)) == "true"
 	s.invariants = r.invariants(root)
 	s.conditions = r.conditions
 	for _, f := range root.fields {
@@ -159,6 +162,7 @@ func (r *reader) step(v *value) step {
 func (r *reader) post(v *value) *post {
 	r.keys(v, "a post", "post", "process", "partnerLink", "body", "xml", "key", "as", "expect")
 	r.oneOf(v, "body", "xml")
+	r.hasPost = true
 	read := &post{
 		at: v.at, operation: r.text(v, "post"), process: r.text(v, "process"), link: r.text(v, "partnerLink"),
 		body: content{v.get("body"), r.scalar(v, "xml")}, key: r.text(v, "key"), name: r.text(v, "as"),

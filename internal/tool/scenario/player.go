@@ -69,7 +69,7 @@ func newPlayer(ctx context.Context, s *Scenario, mode Conflicts, o Options) *pla
 	p.clock.Repeatable = true
 	p.config = engine.Config{
 		Conflicts: catalog.Conflicts(mode), CreateTargets: s.createTargets, Stepper: p.clock, Observe: queries.Observer(p.observe), Bundles: &s.compiled.bundles,
-		StopOnFault: s.stopOnFault, ManualSeries: true,
+		StopOnFault: s.stopOnFault, ManualSeries: !s.timerStarts,
 		Graph: s.graph, Calling: addresses.Config{Remote: p.answerCall, Hosts: []string{"*"}, Partners: map[string]partner.Func{}},
 	}
 	p.trackCoverage()

@@ -17,6 +17,7 @@ type reader struct {
 	expected []string
 	// conditions are those of all invariants.
 	conditions []*condition
+	hasPost    bool // It tells whether any step that it has read is a post.
 }
 
 func (r *reader) fail(at place, format string, args ...any) {

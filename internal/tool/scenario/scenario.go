@@ -30,6 +30,7 @@ type Scenario struct {
 	createTargets bool
 	dialect       string
 	stopOnFault   bool
+	timerStarts   bool
 	graph         host.GraphSettings
 
 	deploy   []deployment

@@ -21,6 +21,7 @@ func scenarioFile() schema {
 		"dialect":              choice("The dialect of the BPEL processes, in place of recognising it.", known.Names()...),
 		"conflicts":            choice("The conflict mode. With both, the scenario is played once in each.", "standard", "strict", "both"),
 		"createMissingTargets": boolean("Let a copy create the elements of its target path that do not exist yet."),
+		"timerStarts":          boolean("Let XPDL's timer start events start their processes. The default is true only if no step is a post."),
 		"stopOnFault":          boolean("Open an incident for a BPEL fault that nothing would catch."),
 		"settings":             text("The path of a settings file, of which only the keys for jPDL and XPDL are read."),
 		"partners":             byName("The mocks: a list of rules for each LINK.OPERATION.", list("The first rule that matches a call answers it.", rule())),
