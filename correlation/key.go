@@ -59,13 +59,6 @@ func (k Key) Parts() (set string, values []string) {
 	return set, strings.Split(joined, valueSeparator)
 }
 
-// Values returns the values that NewKey was given. Those of a long key are incomplete.
-func (k Key) Values() []string {
-	_, rest, _ := strings.Cut(string(k), valueSeparator)
-	values, _, _ := strings.Cut(rest, setSeparator)
-	return strings.Split(values, valueSeparator)
-}
-
 // Has tells whether a text is one of the key's values, or is the key as String shows it.
 func (k Key) Has(value string) bool {
 	if !strings.Contains(string(k), value) {

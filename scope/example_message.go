@@ -35,7 +35,7 @@ func (p *program) writeKeys(route *kernel.Route, body message.Body) (written []x
 		return nil, nil
 	}
 	for _, key := range route.Keys {
-		values := key.Values()
+		_, values := key.Parts()
 		i := slices.IndexFunc(receiver.Correlations, func(c model.Correlation) bool {
 			return len(c.Aliases) == len(values) && correlation.NewKey(p.settings.Identity, c.Set.Name, values) == key
 		})

@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -18,7 +19,9 @@ type Mirror struct {
 	id      ident.ID
 	program Program
 
-	known    []store.Record // the parts as they were last read, without their values
+	known    []store.Record // the parts as they were last read
+	root     *Frame
+	branches int
 	frames   map[FrameID]*Frame
 	calls    map[CallID]*Call
 	messages map[uint64]*Message // by Arrival
@@ -29,6 +32,9 @@ func NewMirror(id ident.ID, program Program) *Mirror {
 	return &Mirror{id: id, program: program, frames: map[FrameID]*Frame{}, calls: map[CallID]*Call{}, messages: map[uint64]*Message{}}
 }
 
+// Parts returns the parts as they were last read. Only those that CatchUp may decode again while they are unchanged have values.
+func (m *Mirror) Parts() []store.Record { return m.known }
+
 // CatchUp is Load for a mirror. It takes over the parts, and spoils the instance that it returned before. After an error
 // the mirror must be dropped.
 func (m *Mirror) CatchUp(head Head, revision store.Revision, parts []store.Record) (*Instance, error) {
@@ -36,15 +42,19 @@ func (m *Mirror) CatchUp(head Head, revision store.Revision, parts []store.Recor
 	in.Revision = revision
 	in.frames = m.frames
 	in.calls = m.calls
-	if err := m.decodeChanges(in, parts); err != nil {
+	changed := changedKeys(m.known, parts)
+	outdated := m.forget(changed)
+	if err := m.decodeChanges(in, parts, changed, outdated); err != nil {
 		return nil, unreadable{err}
 	}
 	in.Memory = head.Memory // Decoding has counted the changed parts a second time.
-	if err := m.link(in, parts); err != nil {
+	if err := m.link(in, outdated); err != nil {
 		return nil, unreadable{err}
 	}
-	for i := range parts {
-		parts[i].Value = nil
+	for i, part := range parts {
+		if tag, _ := tagOf(part.Key); tag != frameTag && tag != bundleTag {
+			parts[i].Value = nil
+		}
 	}
 	m.known = parts
 	return in, nil
@@ -96,9 +106,7 @@ func (m *Mirror) forget(keys map[string]bool) map[FrameID]*Frame {
 
 // decodeChanges builds a frame anew if any of its parts has changed. The frame keeps each cell whose own record has not,
 // because a large variable is costly to decode.
-func (m *Mirror) decodeChanges(in *Instance, parts []store.Record) error {
-	changed := changedKeys(m.known, parts)
-	outdated := m.forget(changed)
+func (m *Mirror) decodeChanges(in *Instance, parts []store.Record, changed map[string]bool, outdated map[FrameID]*Frame) error {
 	l := loader{in: in}
 	for _, part := range parts {
 		tag, numbers := tagOf(part.Key)
@@ -127,32 +135,66 @@ func (m *Mirror) decodeChanges(in *Instance, parts []store.Record) error {
 	return nil
 }
 
-// link builds the tree of frames and the index of held messages.
-func (m *Mirror) link(in *Instance, parts []store.Record) error {
-	frames := make([]*Frame, 0, len(m.frames))
-	for _, part := range parts { // They are nearly in the order that is needed, unlike the map.
-		if tag, numbers := tagOf(part.Key); tag == frameTag {
-			id, _ := cutNumber(numbers)
-			f := m.frames[FrameID(id)]
-			f.children = frameList{}
-			f.shelf = frameList{}
-			frames = append(frames, f)
+// link mends the tree of frames around the outdated ones, and builds the index of held messages.
+func (m *Mirror) link(in *Instance, outdated map[FrameID]*Frame) error {
+	var unlinked []*Frame
+	parents := map[FrameID]bool{} // those whose lists of frames are made anew
+	for id, old := range outdated {
+		if old != nil {
+			parents[id] = true
+			parents[old.ParentID] = true
+			m.countBranch(old, -1)
+		}
+		if f := m.frames[id]; f != nil {
+			parents[f.ParentID] = true
+			m.countBranch(f, +1)
+			unlinked = append(unlinked, f)
 		}
 	}
+	for id := range parents {
+		if parent := cmp.Or(outdated[id], m.frames[id]); parent != nil {
+			unlinked = append(unlinked, m.emptyLists(parent)...)
+		}
+	}
+	if m.isCurrent(m.root) {
+		in.Root = m.root
+	}
 	l := loader{in: in}
-	for _, f := range sortBy(frames, attachedAt) {
+	for _, f := range sortBy(unlinked, attachedAt) {
 		if err := l.linkToParent(f); err != nil {
 			return err
-		}
-		if f.Label != "" {
-			in.branches++
 		}
 	}
 	if in.Root == nil {
 		return fmt.Errorf("the root frame is missing")
 	}
+	m.root = in.Root
+	in.branches = m.branches
 	for _, arrival := range slices.Sorted(maps.Keys(m.messages)) {
 		in.indexHeld(m.messages[arrival])
 	}
 	return in.checkVersionOfFrames()
+}
+
+func (m *Mirror) countBranch(f *Frame, change int) {
+	if f.Label != "" {
+		m.branches += change
+	}
+}
+
+// isCurrent tells whether a frame has been neither removed nor decoded anew.
+func (m *Mirror) isCurrent(f *Frame) bool { return f != nil && m.frames[f.ID] == f }
+
+// emptyLists takes away a frame's children and its shelf, and returns those among them that are current.
+func (m *Mirror) emptyLists(parent *Frame) (current []*Frame) {
+	for _, list := range []frameList{parent.children, parent.shelf} {
+		for f := list.first; f != nil; f = f.next {
+			if m.isCurrent(f) {
+				current = append(current, f)
+			}
+		}
+	}
+	parent.children = frameList{}
+	parent.shelf = frameList{}
+	return current
 }

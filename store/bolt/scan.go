@@ -12,14 +12,25 @@ import (
 )
 
 func (f *file) Scan(_ context.Context, table store.Table, r store.Range) ([]store.Record, error) {
+	return f.scan(table, scan{Range: r})
+}
+
+// ScanAgain is the engine's shortcut for a prefix that it has scanned before. Where a record has not changed, it hands back
+// the earlier one and copies nothing.
+func (f *file) ScanAgain(_ context.Context, table store.Table, prefix string, earlier []store.Record) ([]store.Record, error) {
+	const roomForNew = 64
+	records := make([]store.Record, 0, len(earlier)+roomForNew)
+	return f.scan(table, scan{Range: store.Range{Prefix: prefix}, earlier: earlier, records: records})
+}
+
+func (f *file) scan(table store.Table, s scan) ([]store.Record, error) {
 	f.mu.RLock()
 	defer f.mu.RUnlock()
-	s := scan{Range: r}
 	err := f.view(table, func(bucket *bbolt.Bucket) error {
 		s.open(bucket)
 		if changes := f.recent.tables[table]; changes != nil {
 			switch start := s.start(); {
-			case !r.Reverse:
+			case !s.Reverse:
 				changes.AscendGreaterOrEqual(change{key: start}, s.merge)
 			case start == "":
 				changes.Descend(s.merge)
@@ -46,7 +57,8 @@ type scan struct {
 	cursor      *bbolt.Cursor
 	key, stored []byte // the next stored record; nil at the end of the range
 	records     []store.Record
-	damage      error // that of any record
+	damage      error          // that of any record
+	earlier     []store.Record // the rest of an earlier forward scan
 }
 
 // start is the first key of a forward scan. Of a reverse one it is the least key beyond it, or "" if there is none.
@@ -105,9 +117,25 @@ func (s *scan) wantsMore() bool { return s.Limit == 0 || len(s.records) < s.Limi
 
 func (s *scan) takeStored() {
 	revision, value, err := splitRecord(s.stored)
-	s.records = append(s.records, store.Record{Key: string(s.key), Value: bytes.Clone(value), Revision: revision})
+	record := s.earlierRecord()
+	if record.Revision != revision || revision == 0 {
+		record = store.Record{Key: string(s.key), Value: bytes.Clone(value), Revision: revision}
+	}
+	s.records = append(s.records, record)
 	s.damage = cmp.Or(s.damage, err)
 	s.advance()
+}
+
+// earlierRecord returns what the earlier scan had for the key of the next stored record. Its revision is zero if that is nothing.
+func (s *scan) earlierRecord() store.Record {
+	for len(s.earlier) > 0 && s.earlier[0].Key <= string(s.key) {
+		record := s.earlier[0]
+		s.earlier = s.earlier[1:]
+		if record.Key == string(s.key) {
+			return record
+		}
+	}
+	return store.Record{}
 }
 
 // storedComesBefore tells whether there is a next stored record, and it comes before a key in the direction of the scan.

@@ -7,7 +7,6 @@ import (
 	"github.com/bpelrun/bpelrun/internal/engine/records"
 	"github.com/bpelrun/bpelrun/internal/kernel"
 	"github.com/bpelrun/bpelrun/internal/kernel/ident"
-	"github.com/bpelrun/bpelrun/store"
 )
 
 // Follower keeps the copy of one instance from one look to the next. The zero value has none yet. It is used by one
@@ -57,7 +56,7 @@ func (l Loader) catchUp(ctx context.Context, head Head, f *Follower) error {
 	if f.latest != nil && f.latest.Revision == head.Revision {
 		return nil
 	}
-	parts, err := l.Records.Scan(ctx, kernel.Parts, store.Range{Prefix: head.ID.Key()})
+	parts, err := l.Records.ScanAgain(ctx, kernel.Parts, head.ID.Key(), f.mirror.Parts())
 	if err != nil {
 		return err
 	}

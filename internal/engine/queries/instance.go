@@ -37,15 +37,14 @@ func (r Reader) InstancePage(ctx context.Context, id string, handlers Paging) (a
 func (r Reader) view(ctx context.Context, id string, from kernel.Strand, size int) (view api.Instance, err error) {
 	err = r.read(ctx, id, func(present *reading) (err error) {
 		in := present.Copy
-		main := describeMainLine(in)
+		main := r.describeMainLine(ctx, in)
 		view = api.Instance{
 			Summary: Summarize(in.Deployed, in.ID, in.Head), Variables: main.Variables, Waits: main.Waits,
-			Handlers: []api.Handler{}, Held: r.describeHeld(in), Incidents: describeIncidents(in), Nodes: describeNodes(in),
+			Handlers: []api.Handler{}, Held: r.describeHeld(in), Incidents: describeIncidents(in), Nodes: present.nodeStates(),
 		}
 		view.FirstEvent, view.LastEvent = in.Pruned+1, in.Events
 		if in.Flaw == nil {
-			addHandlers(&view, present, from, size)
-			r.linkSubflows(ctx, &view, in)
+			r.addHandlers(ctx, &view, present, from, size)
 		}
 		view.Parent = idOrEmpty(in.Parent)
 		view.BusinessKey, err = r.businessKeys().of(ctx, in.Deployed, in.ID, view.Search)
@@ -61,17 +60,15 @@ func (r Reader) view(ctx context.Context, id string, from kernel.Strand, size in
 	return view, err
 }
 
-func addHandlers(view *api.Instance, in *reading, from kernel.Strand, size int) {
+func (r Reader) addHandlers(ctx context.Context, view *api.Instance, in *reading, from kernel.Strand, size int) {
 	strands := in.liveStrands()
 	view.HandlerCount = len(strands)
-	for _, strand := range slices.Sorted(maps.Keys(strands)) {
+	for _, strand := range strands.from(from) {
 		if len(view.Handlers) == size {
 			view.NextHandlers = strconv.FormatUint(view.Handlers[size-1].Number, 10)
 			return
 		}
-		if strand >= from {
-			view.Handlers = append(view.Handlers, describeStrand(in.Copy, strands[strand]))
-		}
+		view.Handlers = append(view.Handlers, r.describeStrand(ctx, in.Copy, strand.first))
 	}
 }
 
@@ -96,10 +93,12 @@ func describeNodes(in instances.Copy) []api.NodeState {
 	}
 	states := map[kernel.Node]*api.NodeState{}
 	at := func(n kernel.Node) *api.NodeState {
-		if states[n] == nil {
-			states[n] = &api.NodeState{Node: int(n)}
+		state := states[n]
+		if state == nil {
+			state = &api.NodeState{Node: int(n)}
+			states[n] = state
 		}
-		return states[n]
+		return state
 	}
 	for f := range in.Root.Tree() {
 		at(f.Node).Active++
@@ -125,10 +124,10 @@ func describeNodes(in instances.Copy) []api.NodeState {
 
 // describeMainLine puts a quarantine before all else that the instance waits for. An unreadable instance shows no more
 // than that.
-func describeMainLine(in instances.Copy) api.Handler {
+func (r Reader) describeMainLine(ctx context.Context, in instances.Copy) api.Handler {
 	main := api.Handler{Variables: []api.Variable{}, Waits: []api.Wait{}}
 	if in.Flaw == nil {
-		main = describeStrand(in, in.Root)
+		main = r.describeStrand(ctx, in, in.Root)
 	}
 	main.Waits = slices.Insert(main.Waits, 0, waitsOfWhole(in)...)
 	return main
@@ -149,7 +148,7 @@ func waitsOfWhole(in instances.Copy) []api.Wait {
 }
 
 // describeStrand describes the strand that begins at a frame.
-func describeStrand(in instances.Copy, first *kernel.Frame) api.Handler {
+func (r Reader) describeStrand(ctx context.Context, in instances.Copy, first *kernel.Frame) api.Handler {
 	h := api.Handler{Number: uint64(first.Strand), Name: first.Label, Variables: []api.Variable{}, Waits: []api.Wait{}}
 	var visit func(f *kernel.Frame)
 	visit = func(f *kernel.Frame) {
@@ -157,7 +156,9 @@ func describeStrand(in instances.Copy, first *kernel.Frame) api.Handler {
 			h.Variables = append(h.Variables, describeVariable(in, instances.Variable{Variable: variable, Frame: f}))
 		}
 		if in.Status == kernel.Running {
-			h.Waits = append(h.Waits, describeWaits(in, f)...)
+			for _, wait := range describeWaits(in, f) {
+				h.Waits = append(h.Waits, r.withSubflow(ctx, in, f, wait))
+			}
 		}
 		for _, child := range f.Children() {
 			if child.Strand == f.Strand {

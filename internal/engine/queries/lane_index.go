@@ -11,11 +11,23 @@ import (
 // eventsPerLane is how many of its latest events a lane shows.
 const eventsPerLane = 50
 
-// laneIndex sums up an instance's history by strand. It has no events, only where to find them.
+// laneIndex sums up an instance's history by strand. Of most events it has only where to find them.
 type laneIndex struct {
 	byStrand map[kernel.Strand]*laneEntry
+	strands  []kernel.Strand // the keys of byStrand, in order
+	// shown has the latest events of the lanes that were shown last, as they were then.
+	shown map[kernel.Strand][]numberedEvent
 	// It covers the events after pruned, up to last.
 	pruned, last uint64
+}
+
+// mostLanesKept is the size of the largest page whose events the index keeps.
+const mostLanesKept = 50
+
+type numberedEvent struct {
+	kernel.Event
+	number uint64
+	record uint64 // the number of its record's last event
 }
 
 type laneEntry struct {
@@ -35,6 +47,7 @@ func (r Reader) indexLanes(ctx context.Context, in *reading) error {
 	if index.last >= in.Events {
 		return nil
 	}
+	defer func() { slices.Sort(index.strands) }()
 	return r.eachCommit(ctx, in.ID, index.last+1, func(events []kernel.Event, last uint64) bool {
 		if last > in.Events {
 			return false
@@ -52,6 +65,7 @@ func (x *laneIndex) add(event kernel.Event, record uint64) {
 	if lane == nil {
 		lane = &laneEntry{started: event.At}
 		x.byStrand[event.Strand] = lane
+		x.strands = append(x.strands, event.Strand)
 	}
 	switch event.Kind {
 	case kernel.Dispatched:
@@ -71,6 +85,51 @@ func (x *laneIndex) add(event kernel.Event, record uint64) {
 		lane.records = slices.Delete(lane.records, 0, 1)
 	}
 	lane.records = append(lane.records, record)
+}
+
+// latestEvents returns those of some strands. It reads each record at most once, and none for events that were shown last time.
+func (r Reader) latestEvents(ctx context.Context, in *reading, strands []kernel.Strand) (map[kernel.Strand][]numberedEvent, error) {
+	index := &in.lanes
+	latest := map[kernel.Strand][]numberedEvent{}
+	var wanted []uint64
+	for _, strand := range strands {
+		if entry := index.byStrand[strand]; entry != nil {
+			latest[strand] = slices.Clone(index.shown[strand])
+			wanted = append(wanted, entry.recordsAfter(latest[strand])...)
+		}
+	}
+	slices.Sort(wanted)
+	for _, last := range slices.Compact(wanted) {
+		events, err := r.eventsOfCommit(ctx, in.ID, last)
+		if err != nil {
+			return nil, err
+		}
+		for i, event := range events {
+			number := firstNumber(events, last) + uint64(i)
+			known, isWanted := latest[event.Strand]
+			isKnown := len(known) > 0 && number <= known[len(known)-1].number
+			if !isWanted || isKnown {
+				continue
+			}
+			if len(known) == eventsPerLane {
+				known = known[1:]
+			}
+			latest[event.Strand] = append(known, numberedEvent{Event: event, number: number, record: last})
+		}
+	}
+	if len(strands) <= mostLanesKept {
+		index.shown = latest
+	}
+	return latest, nil
+}
+
+// recordsAfter returns the records that have the lane's events after some known ones.
+func (e *laneEntry) recordsAfter(known []numberedEvent) []uint64 {
+	if len(known) == 0 {
+		return e.records
+	}
+	first, _ := slices.BinarySearch(e.records, known[len(known)-1].record+1)
+	return e.records[first:]
 }
 
 // tellsMore says whether a key tells a lane from the others better than the one that it has. That of the main line does not.

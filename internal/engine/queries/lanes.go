@@ -3,7 +3,7 @@ package queries
 import (
 	"cmp"
 	"context"
-	"maps"
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -46,7 +46,7 @@ func (r Reader) FindLanes(ctx context.Context, instance string, filter LaneFilte
 			return err
 		}
 		all := lanesOf(in)
-		for _, strand := range all.strandsFrom(kernel.Strand(from)) {
+		for strand := range all.strandsFrom(kernel.Strand(from)) {
 			lane := all.outline(strand)
 			if !filter.matches(lane) {
 				continue
@@ -55,7 +55,7 @@ func (r Reader) FindLanes(ctx context.Context, instance string, filter LaneFilte
 				page.Next = strconv.FormatUint(page.Items[size-1].Handler, 10)
 				break
 			}
-			page.Items = append(page.Items, all.withState(lane))
+			page.Items = append(page.Items, r.withState(ctx, in, lane))
 		}
 		return r.addEvents(ctx, in, page.Items)
 	})
@@ -75,7 +75,7 @@ func (f LaneFilter) matches(lane api.Lane) bool {
 // lanes joins what the history says of each strand with what lives now.
 type lanes struct {
 	in     *reading
-	live   map[kernel.Strand]*kernel.Frame
+	live   strandList
 	failed map[kernel.Strand]bool
 }
 
@@ -88,17 +88,28 @@ func lanesOf(in *reading) lanes {
 	return l
 }
 
-// strandsFrom returns the strands from a number on, in order. One that lives counts even if all its events are pruned.
-func (l lanes) strandsFrom(first kernel.Strand) []kernel.Strand {
-	strands := slices.AppendSeq([]kernel.Strand{0}, maps.Keys(l.in.lanes.byStrand))
-	for strand := range l.live {
-		if l.in.lanes.byStrand[strand] == nil {
-			strands = append(strands, strand)
+// strandsFrom yields the strands from a number on, in order. One that lives counts even if all its events are pruned.
+func (l lanes) strandsFrom(first kernel.Strand) iter.Seq[kernel.Strand] {
+	return func(yield func(kernel.Strand) bool) {
+		strand, exists := first, true
+		if first > 0 { // The main line is always there.
+			strand, exists = l.lowestFrom(first)
+		}
+		for exists && yield(strand) {
+			strand, exists = l.lowestFrom(strand + 1)
 		}
 	}
-	strands = slices.DeleteFunc(strands, func(strand kernel.Strand) bool { return strand < first })
-	slices.Sort(strands)
-	return slices.Compact(strands)
+}
+
+func (l lanes) lowestFrom(first kernel.Strand) (lowest kernel.Strand, exists bool) {
+	recorded := l.in.lanes.strands
+	if i, _ := slices.BinarySearch(recorded, first); i < len(recorded) {
+		lowest, exists = recorded[i], true
+	}
+	if live := l.live.from(first); len(live) > 0 && (!exists || live[0].number < lowest) {
+		return live[0].number, true
+	}
+	return lowest, exists
 }
 
 // outline describes a lane as far as a filter needs it.
@@ -113,7 +124,7 @@ func (l lanes) outline(strand kernel.Strand) api.Lane {
 		Incident: l.failed[strand], Events: []api.Event{}, EventCount: entry.eventCount,
 	}
 	hasEnded := in.Status != kernel.Running
-	switch first := l.live[strand]; {
+	switch first := l.live.firstFrame(strand); {
 	case strand == 0:
 		lane.Name = in.Process
 		lane.Started, lane.Ended = in.Started.Time(), in.Ended.Time()
@@ -136,42 +147,29 @@ func (l lanes) outline(strand kernel.Strand) api.Lane {
 }
 
 // withState adds the variables and the waits of a live handler instance or branch.
-func (l lanes) withState(lane api.Lane) api.Lane {
-	if first := l.live[kernel.Strand(lane.Handler)]; first != nil && l.in.Flaw == nil {
-		handler := describeStrand(l.in.Copy, first)
+func (r Reader) withState(ctx context.Context, in *reading, lane api.Lane) api.Lane {
+	if first := in.liveStrands().firstFrame(kernel.Strand(lane.Handler)); first != nil && in.Flaw == nil {
+		handler := r.describeStrand(ctx, in.Copy, first)
 		ClipVariables(handler.Variables)
 		lane.Live = &handler
 	}
 	return lane
 }
 
-// addEvents gives lanes their latest events. It reads only the records that have those, and each of them once.
+// addEvents gives lanes their latest events.
 func (r Reader) addEvents(ctx context.Context, in *reading, page []api.Lane) error {
-	shown := map[kernel.Strand]*api.Lane{}
-	var wanted []uint64
-	for i := range page {
-		strand := kernel.Strand(page[i].Handler)
-		if entry := in.lanes.byStrand[strand]; entry != nil {
-			shown[strand] = &page[i]
-			wanted = append(wanted, entry.records...)
-		}
+	var strands []kernel.Strand
+	for _, lane := range page {
+		strands = append(strands, kernel.Strand(lane.Handler))
 	}
-	slices.Sort(wanted)
-	for _, last := range slices.Compact(wanted) {
-		events, err := r.eventsOfCommit(ctx, in.ID, last)
-		if err != nil {
-			return err
-		}
-		for i, event := range events {
-			lane := shown[event.Strand]
-			if lane == nil {
-				continue
-			}
-			if len(lane.Events) == eventsPerLane {
-				lane.Events = lane.Events[1:]
-			}
-			number := firstNumber(events, last) + uint64(i)
-			lane.Events = append(lane.Events, describeEvent(r.catalog.OfEvent(in.Deployed, in.Head, number), number, event))
+	latest, err := r.latestEvents(ctx, in, strands)
+	if err != nil {
+		return err
+	}
+	for i, strand := range strands {
+		for _, event := range latest[strand] {
+			v := r.catalog.OfEvent(in.Deployed, in.Head, event.number)
+			page[i].Events = append(page[i].Events, describeEvent(v, event.number, event.Event))
 		}
 	}
 	return nil

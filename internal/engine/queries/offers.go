@@ -8,7 +8,6 @@ import (
 	"github.com/bpelrun/bpelrun/internal/engine/commands"
 	"github.com/bpelrun/bpelrun/internal/engine/errkind"
 	"github.com/bpelrun/bpelrun/internal/engine/instances"
-	"github.com/bpelrun/bpelrun/internal/engine/records"
 	"github.com/bpelrun/bpelrun/internal/engine/revision"
 	"github.com/bpelrun/bpelrun/internal/kernel"
 	"github.com/bpelrun/bpelrun/internal/lang/host"
@@ -111,18 +110,7 @@ func isWorthSending(process *api.Process, p *catalog.Endpoint) bool {
 
 // Candidates returns those of some users to whom the asker may reassign a task. GroupsOf gives the groups of any user.
 func (r Reader) Candidates(ctx context.Context, id string, users []string, groupsOf func(string) []string) (api.Candidates, error) {
-	instance, frame, valid := records.ParsePartID[kernel.FrameID](id)
-	if !valid {
-		return api.Candidates{}, records.NoTask(id)
-	}
-	record, err := r.records.Get(ctx, kernel.Tasks, kernel.TaskKey(instance, frame))
-	if err != nil {
-		return api.Candidates{}, err
-	}
-	if record.Revision == 0 {
-		return api.Candidates{}, records.NoTask(id)
-	}
-	t, err := r.decodeTask(record)
+	t, err := r.openTask(ctx, id)
 	if err != nil {
 		return api.Candidates{}, err
 	}
@@ -133,8 +121,14 @@ func (r Reader) Candidates(ctx context.Context, id string, users []string, group
 		return api.Candidates{}, errkind.Forbidden.Errorf("you may not reassign the task")
 	}
 	candidates := api.Candidates{Users: []string{}, Groups: append([]string{}, t.Groups...)}
+	seesAllGroups := r.asker == nil || r.asker.Admin
+	if !seesAllGroups {
+		candidates.Groups = append(candidates.Groups, r.asker.Groups...)
+	}
 	for _, user := range users {
-		candidates.Groups = append(candidates.Groups, groupsOf(user)...)
+		if seesAllGroups {
+			candidates.Groups = append(candidates.Groups, groupsOf(user)...)
+		}
 		if mayGiveTo(user) {
 			candidates.Users = append(candidates.Users, user)
 		}

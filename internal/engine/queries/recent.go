@@ -1,8 +1,10 @@
 package queries
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -10,6 +12,7 @@ import (
 	"github.com/bpelrun/bpelrun/internal/engine/records"
 	"github.com/bpelrun/bpelrun/internal/kernel"
 	"github.com/bpelrun/bpelrun/internal/kernel/ident"
+	"github.com/bpelrun/bpelrun/internal/web/api"
 )
 
 const (
@@ -22,7 +25,8 @@ const (
 // reading is a copy of an instance, with what has been worked out from it. Each of those is made when it is first asked for.
 type reading struct {
 	instances.Copy
-	live   map[kernel.Strand]*kernel.Frame
+	live   strandList
+	nodes  []api.NodeState
 	groups []*waitGroup
 	lanes  laneIndex
 }
@@ -34,18 +38,49 @@ func (r *reading) renew(in instances.Copy) {
 	}
 }
 
-// liveStrands returns the first frame of each strand but the main line.
-func (r *reading) liveStrands() map[kernel.Strand]*kernel.Frame {
+// strandList has the first frame of some strands, in the order of their numbers.
+type strandList []liveStrand
+
+type liveStrand struct {
+	number kernel.Strand
+	first  *kernel.Frame
+}
+
+// from returns the strands from a number on.
+func (l strandList) from(number kernel.Strand) strandList {
+	i, _ := slices.BinarySearchFunc(l, number, func(s liveStrand, number kernel.Strand) int { return cmp.Compare(s.number, number) })
+	return l[i:]
+}
+
+// firstFrame returns nil for a strand that is not in the list.
+func (l strandList) firstFrame(number kernel.Strand) *kernel.Frame {
+	if rest := l.from(number); len(rest) > 0 && rest[0].number == number {
+		return rest[0].first
+	}
+	return nil
+}
+
+// liveStrands returns all strands but the main line.
+func (r *reading) liveStrands() strandList {
 	if r.live != nil {
 		return r.live
 	}
-	r.live = make(map[kernel.Strand]*kernel.Frame, r.Branches())
+	live := make(strandList, 0, r.Branches())
 	for f := range r.Root.Tree() {
 		if f.Parent != nil && f.Strand != f.Parent.Strand {
-			r.live[f.Strand] = f
+			live = append(live, liveStrand{number: f.Strand, first: f})
 		}
 	}
-	return r.live
+	slices.SortFunc(live, func(a, b liveStrand) int { return cmp.Compare(a.number, b.number) })
+	r.live = live
+	return live
+}
+
+func (r *reading) nodeStates() []api.NodeState {
+	if r.nodes == nil {
+		r.nodes = describeNodes(r.Copy)
+	}
+	return slices.Clone(r.nodes)
 }
 
 func (r *reading) waitGroups() []*waitGroup {

@@ -42,30 +42,13 @@ func (r Reader) relativeOf(ctx context.Context, id ident.ID, head kernel.Head, e
 	return idOrEmpty(event.Subflow)
 }
 
-// linkSubflows gives each wait for a subflow the instance of that subflow.
-func (r Reader) linkSubflows(ctx context.Context, view *api.Instance, in instances.Copy) {
-	if !in.Calling() {
-		return
+// withSubflow gives a frame's wait for a subflow the instance of that subflow. A wait of the whole instance has no frame.
+func (r Reader) withSubflow(ctx context.Context, in instances.Copy, f *kernel.Frame, wait api.Wait) api.Wait {
+	if f == nil || wait.For != api.ForPartner {
+		return wait
 	}
-	type place struct {
-		strand uint64
-		node   int
+	if call := in.Call(f.Call); call != nil && call.Nested {
+		wait.Instance = r.calledInstance(ctx, in.ID, call.ID)
 	}
-	calls := map[place]kernel.CallID{}
-	for f := range in.Root.Tree() {
-		if call := in.Call(f.Call); call != nil && call.Nested {
-			calls[place{uint64(f.Strand), int(f.Node)}] = call.ID
-		}
-	}
-	link := func(strand uint64, waits []api.Wait) {
-		for i, wait := range waits {
-			if call, isSubflow := calls[place{strand, wait.Node}]; isSubflow && wait.For == api.ForPartner {
-				waits[i].Instance = r.calledInstance(ctx, in.ID, call)
-			}
-		}
-	}
-	link(0, view.Waits)
-	for _, handler := range view.Handlers {
-		link(handler.Number, handler.Waits)
-	}
+	return wait
 }

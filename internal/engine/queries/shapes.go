@@ -5,25 +5,13 @@ import (
 
 	"github.com/bpelrun/bpelrun/internal/engine/errkind"
 	"github.com/bpelrun/bpelrun/internal/engine/instances"
-	"github.com/bpelrun/bpelrun/internal/engine/records"
 	"github.com/bpelrun/bpelrun/internal/kernel"
 	"github.com/bpelrun/bpelrun/internal/lang/payload"
 )
 
 // OutputShape returns the shape of an open task's output. With a worker, it fails unless the task is offered to them.
 func (r Reader) OutputShape(ctx context.Context, w *instances.Worker, id string) (payload.Shape, error) {
-	instance, frame, valid := records.ParsePartID[kernel.FrameID](id)
-	if !valid {
-		return payload.Shape{}, records.NoTask(id)
-	}
-	record, err := r.records.Get(ctx, kernel.Tasks, kernel.TaskKey(instance, frame))
-	if err != nil {
-		return payload.Shape{}, err
-	}
-	if record.Revision == 0 {
-		return payload.Shape{}, records.NoTask(id)
-	}
-	t, err := r.decodeTask(record)
+	t, err := r.openTask(ctx, id)
 	if err != nil {
 		return payload.Shape{}, err
 	}

@@ -56,6 +56,22 @@ func (r Reader) TasksFor(ctx context.Context, w *instances.Worker, filter TaskFi
 	return listing[api.Task]{[]store.Table{kernel.Tasks}, within, read, matches}.page(ctx, r.records, paging)
 }
 
+// openTask returns the task with an id, which must not be that of a notification.
+func (r Reader) openTask(ctx context.Context, id string) (storedTask, error) {
+	instance, frame, valid := records.ParsePartID[kernel.FrameID](id)
+	if !valid {
+		return storedTask{}, records.NoTask(id)
+	}
+	record, err := r.records.Get(ctx, kernel.Tasks, kernel.TaskKey(instance, frame))
+	if err != nil {
+		return storedTask{}, err
+	}
+	if record.Revision == 0 {
+		return storedTask{}, records.NoTask(id)
+	}
+	return r.decodeTask(record)
+}
+
 // TaskFor returns an open task or a notification. With a worker, it fails unless the task is offered to them.
 func (r Reader) TaskFor(ctx context.Context, w *instances.Worker, id string) (api.Task, error) {
 	instance, frame, valid := records.ParsePartID[kernel.FrameID](id)

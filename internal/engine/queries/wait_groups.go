@@ -67,11 +67,13 @@ func (r Reader) WaitGroups(ctx context.Context, instance, only string, paging Pa
 func groupWaits(in instances.Copy) (groups []*waitGroup) {
 	byKind := map[waitKind]*waitGroup{}
 	add := func(kind waitKind, member waiter) {
-		if byKind[kind] == nil {
-			byKind[kind] = &waitGroup{waitKind: kind, isSelfSent: sendsToItself(in.Deployed, kind.port)}
-			groups = append(groups, byKind[kind])
+		group := byKind[kind]
+		if group == nil {
+			group = &waitGroup{waitKind: kind, isSelfSent: sendsToItself(in.Deployed, kind.port)}
+			byKind[kind] = group
+			groups = append(groups, group)
 		}
-		byKind[kind].members = append(byKind[kind].members, member)
+		group.members = append(group.members, member)
 	}
 	addOthers := func(strand kernel.Strand, f *kernel.Frame) {
 		for i, wait := range otherWaits(in, f) {
@@ -152,9 +154,7 @@ func (r Reader) describeGroup(ctx context.Context, g *waitGroup, in instances.Co
 			break
 		}
 		wait := member.describe(in, g.node)
-		if call := in.Call(member.frame.Call); call != nil && call.Nested && wait.For == api.ForPartner {
-			wait.Instance = r.calledInstance(ctx, in.ID, call.ID)
-		}
+		wait.Wait = r.withSubflow(ctx, in, member.frame, wait.Wait)
 		described.Waits = append(described.Waits, wait)
 	}
 	return described

@@ -57,6 +57,22 @@ func (s *Store) Scan(ctx context.Context, table store.Table, r store.Range) ([]s
 	return found, unlessDamage(err)
 }
 
+// rescanner is a store that can spare itself the copying of records that an earlier scan has returned.
+type rescanner interface {
+	ScanAgain(ctx context.Context, table store.Table, prefix string, earlier []store.Record) ([]store.Record, error)
+}
+
+// ScanAgain returns the records with a prefix. One that has not changed since an earlier scan may come as it is in earlier, so
+// without its value if the caller has dropped that.
+func (s *Store) ScanAgain(ctx context.Context, table store.Table, prefix string, earlier []store.Record) ([]store.Record, error) {
+	inner, canScanAgain := s.inner.(rescanner)
+	if !canScanAgain {
+		return s.Scan(ctx, table, store.Range{Prefix: prefix})
+	}
+	found, err := inner.ScanAgain(ctx, table, prefix, earlier)
+	return found, unlessDamage(err)
+}
+
 // Agenda returns the next wake-ups.
 func (s *Store) Agenda(ctx context.Context, after store.Wakeup, limit int) ([]store.Wakeup, error) {
 	wakeups, err := s.inner.Agenda(ctx, after, limit)

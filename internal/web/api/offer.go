@@ -61,6 +61,9 @@ func (process *Process) Restrict(p Permission) {
 }
 
 // Restrict implements Offering.
+func (d *Deployment) Restrict(p Permission) { restrictAll(d.Processes, p) }
+
+// Restrict implements Offering.
 func (o *Operation) Restrict(p Permission) { o.Actions = p.filter(OnOperation, o.Actions) }
 
 // Restrict implements Offering.
@@ -110,7 +113,8 @@ func (t *Task) Restrict(p Permission) { t.Actions = p.filter(OnTask, t.Actions) 
 // Candidates are the users whom the server knows, and to whom the caller may reassign a task.
 type Candidates struct {
 	Users []string `json:"users"`
-	// Groups are the names that the server knows as those of groups. A group cannot own a task.
+	// Groups are the names that the server knows as those of groups. A group cannot own a task. Only an administrator
+	// gets more than the groups of the task and their own.
 	Groups []string `json:"groups"`
 	// Complete means that the server knows all its users, so that nobody else could work on the task.
 	Complete bool `json:"complete"`
