@@ -153,10 +153,10 @@ func (m *Mirror) link(in *Instance, outdated map[FrameID]*Frame) error {
 	}
 	for id := range parents {
 		if parent := cmp.Or(outdated[id], m.frames[id]); parent != nil {
-			unlinked = append(unlinked, m.emptyLists(parent)...)
+			unlinked = append(unlinked, emptyLists(parent, outdated)...)
 		}
 	}
-	if m.isCurrent(m.root) {
+	if m.root != nil && outdated[m.root.ID] == nil {
 		in.Root = m.root
 	}
 	l := loader{in: in}
@@ -182,14 +182,11 @@ func (m *Mirror) countBranch(f *Frame, change int) {
 	}
 }
 
-// isCurrent tells whether a frame has been neither removed nor decoded anew.
-func (m *Mirror) isCurrent(f *Frame) bool { return f != nil && m.frames[f.ID] == f }
-
-// emptyLists takes away a frame's children and its shelf, and returns those among them that are current.
-func (m *Mirror) emptyLists(parent *Frame) (current []*Frame) {
+// emptyLists takes away a frame's children and its shelf, and returns those among them that are not outdated.
+func emptyLists(parent *Frame, outdated map[FrameID]*Frame) (current []*Frame) {
 	for _, list := range []frameList{parent.children, parent.shelf} {
 		for f := list.first; f != nil; f = f.next {
-			if m.isCurrent(f) {
+			if outdated[f.ID] == nil {
 				current = append(current, f)
 			}
 		}

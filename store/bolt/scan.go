@@ -117,8 +117,8 @@ func (s *scan) wantsMore() bool { return s.Limit == 0 || len(s.records) < s.Limi
 
 func (s *scan) takeStored() {
 	revision, value, err := splitRecord(s.stored)
-	record := s.earlierRecord()
-	if record.Revision != revision || revision == 0 {
+	record, isUnchanged := takeEarlier(s, s.key, revision)
+	if !isUnchanged {
 		record = store.Record{Key: string(s.key), Value: bytes.Clone(value), Revision: revision}
 	}
 	s.records = append(s.records, record)
@@ -126,16 +126,14 @@ func (s *scan) takeStored() {
 	s.advance()
 }
 
-// earlierRecord returns what the earlier scan had for the key of the next stored record. Its revision is zero if that is nothing.
-func (s *scan) earlierRecord() store.Record {
-	for len(s.earlier) > 0 && s.earlier[0].Key <= string(s.key) {
-		record := s.earlier[0]
+// takeEarlier goes on in the earlier scan up to a key, and returns that key's record if it has the same revision.
+func takeEarlier[Key string | []byte](s *scan, key Key, revision store.Revision) (record store.Record, isUnchanged bool) {
+	for len(s.earlier) > 0 && s.earlier[0].Key <= string(key) {
+		record = s.earlier[0]
 		s.earlier = s.earlier[1:]
-		if record.Key == string(s.key) {
-			return record
-		}
+		isUnchanged = record.Key == string(key) && record.Revision == revision
 	}
-	return store.Record{}
+	return record, isUnchanged
 }
 
 // storedComesBefore tells whether there is a next stored record, and it comes before a key in the direction of the scan.
@@ -164,7 +162,11 @@ func (s *scan) merge(c change) bool {
 		s.advance()
 	}
 	if c.revision != deleted {
-		s.records = append(s.records, c.record())
+		record, isUnchanged := takeEarlier(s, c.key, c.revision)
+		if !isUnchanged {
+			record = c.record()
+		}
+		s.records = append(s.records, record)
 	}
 	return s.wantsMore()
 }
