@@ -161,7 +161,7 @@ func (s *sheet) drawNode(n *graph.Node) *svg.Figure {
 		return symbol(n, box)
 	}
 	b, c := newBlock(0), nodeCaption(n)
-	b.outline(c, svg.Rect{Paint: cardPaint, Bounds: box, Radius: 8})
+	b.outline(c, svg.Rect{Paint: borderOf(n, cardPaint), Bounds: box, Radius: 8})
 	if sign, area := signWithin(n, box); !area.Empty() {
 		b.Draw(sign.at(area.Min))
 	}

@@ -176,9 +176,9 @@ func (l *layers) node(n *graph.Node) *svg.Figure {
 	}
 	b, c, heading := newBlock(0), nodeCaption(n), newBlock(0)
 	if place.Children == nil {
-		b.outline(c, svg.Rect{Paint: cardPaint, Bounds: box, Radius: 6})
+		b.outline(c, svg.Rect{Paint: borderOf(n, cardPaint), Bounds: box, Radius: 6})
 	} else {
-		b.outline(c, svg.Rect{Paint: framePaint, Bounds: box, Radius: 8})
+		b.outline(c, svg.Rect{Paint: borderOf(n, framePaint), Bounds: box, Radius: 8})
 	}
 	if n.Lane != nil {
 		c.sign.colour, _ = l.colours(n.Lane)

@@ -117,3 +117,12 @@ var markers = map[graph.Marker]glyph{
 var laneColours = [][2]string{
 	{amber, "#fdf6e7"}, {teal, "#eaf7f5"}, {violet, "#f4effc"}, {"#b0437a", "#fcf0f6"}, {"#5c7c1a", "#f3f8e8"}, {slate, "#f1f3f7"},
 }
+
+// borderOf gives an event sub-process the dotted border that it has in BPMN.
+func borderOf(n *graph.Node, paint svg.Paint) svg.Paint {
+	if activity, ok := n.Behaviour.(*graph.ActivityDefinition); ok && activity.StartedBy != nil {
+		paint.Dotted = true
+		paint.Stroke = slate
+	}
+	return paint
+}

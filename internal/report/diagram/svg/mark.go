@@ -15,14 +15,17 @@ type Mark interface {
 
 // Paint is the look of a mark. An empty colour is none.
 type Paint struct {
-	Class, Fill, Stroke string
-	Dashed, Bold        bool
+	Class, Fill, Stroke  string
+	Dashed, Dotted, Bold bool
 }
 
 func (p Paint) attributes() string {
 	text := fmt.Sprintf(`class="%s" fill="%s" stroke="%s"`, escape(p.Class), escape(cmp.Or(p.Fill, "none")), escape(cmp.Or(p.Stroke, "none")))
 	if p.Dashed {
 		text += ` stroke-dasharray="4 3"`
+	}
+	if p.Dotted {
+		text += ` stroke-dasharray="1 4" stroke-linecap="round" stroke-width="2"`
 	}
 	if p.Bold {
 		text += ` stroke-width="3"`

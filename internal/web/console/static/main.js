@@ -6,7 +6,7 @@ import { provider, request, token } from "./lib/api.js";
 import { notify } from "./lib/dialog.js";
 import { h, render } from "./lib/dom.js";
 import { show } from "./lib/live.js";
-import { place } from "./lib/place.js";
+import { claimStep, place } from "./lib/place.js";
 import { restoreScroll } from "./lib/scroll.js";
 import { can, identify, me } from "./lib/session.js";
 import { askOtherTabs, forgetVisit, hasMissedSignOut, joinVisit, listenToOtherTabs, signOutOtherTabs } from "./lib/tabs.js";
@@ -35,6 +35,7 @@ const sections = [
 const main = document.getElementById("page");
 const allowed = () => sections.filter(({ roles }) => can(...roles));
 const notice = (title, text) => ({ title, load: () => ({}), view: () => [heading(title), empty(text)] });
+const loadingPage = (awaited) => ({ title: "Loading", load: () => awaited.catch(() => null), view: () => null });
 
 function drawBar(current) {
   render(document.getElementById("bar"),
@@ -60,6 +61,7 @@ function route() {
     window.close();
     return show(notice("Signed in", "Close this tab, and go on in the one that you came from."));
   }
+  claimStep(me.name);
   const [, name, rest] = location.hash.split("?")[0].split("/");
   // Unlike decodeURIComponent, this does not throw on an address that was cut short.
   const id = new URLSearchParams(`id=${rest ?? ""}`).get("id");
@@ -103,10 +105,13 @@ function signedIn() {
 
 async function start() {
   if (hasMissedSignOut()) return leave();
+  const identified = identify();
+  // The server may be slow to answer, and the last user's page must not stay until it does.
+  drawBar();
+  show(loadingPage(identified));
   try {
-    await identify();
+    await identified;
   } catch (problem) {
-    drawBar();
     const isRefused = problem.status === 403 && provider.signIn;
     if (problem.status !== 401 && !isRefused) return show(notice("No connection", `${problem.message} Reload the page to try again.`));
     token.forget();

@@ -34,7 +34,6 @@ export function instancePage(id) {
   const replay = new Replay(diagram, history, (position) => adjust({ replay: position?.toString() }));
   const pathTaken = new PathTaken(diagram, address);
   let process;
-  let lastEventOfPath;
 
   return {
     title: `Instance ${id}`,
@@ -45,8 +44,7 @@ export function instancePage(id) {
       const { version } = instance;
       if (process?.version !== version) process = await get(path`v1/processes/${instance.process}`, { version });
       await diagram.load(process);
-      if (instance.lastEvent !== lastEventOfPath) await pathTaken.load();
-      lastEventOfPath = instance.lastEvent;
+      await pathTaken.load(instance.lastEvent);
       if (instance.ended) await followAddress(replay);
       return { instance, lanes, waitGroups, events };
     },

@@ -11,6 +11,8 @@ import { Scene } from "./scene.js";
 
 const PAGE = 500;
 const BEAT = 600; // milliseconds
+// Browsers limit how often the address may be changed, and a dragged slider moves far more often.
+const REPORT_PAUSE = 250; // milliseconds
 
 export class Replay {
   #diagram;
@@ -24,6 +26,8 @@ export class Replay {
   #wanted = 0;
   #playing = false;
   #timer;
+  #reportedAt = -Infinity;
+  #reportTimer;
   #problem;
   // It looks after itself, since a redraw must not move it under the user's hand.
   #slider = element(h("input", {
@@ -36,7 +40,7 @@ export class Replay {
     },
   }));
 
-  /** `onMove` is called with the new position after each move, and with undefined when the replay is closed. */
+  /** `onMove` is called with the new position after a move, and with undefined when the replay is closed. */
   constructor(diagram, history, onMove = () => {}) {
     this.#onMove = onMove;
     this.#diagram = diagram;
@@ -103,10 +107,21 @@ export class Replay {
     const scene = this.#scene;
     for (const event of this.#events.slice(scene.position, this.#wanted)) scene.take(event);
     this.#diagram.showReplay(scene.trail, scene.current);
-    // Once the user has left the page, its address and its content are another page's.
+    this.#reportMove();
+    if (this.#diagram.isShown) redraw();
+  }
+
+  #reportMove() {
+    clearTimeout(this.#reportTimer);
+    // Once the user has left the page, the address is another page's.
     if (!this.#diagram.isShown) return;
-    this.#onMove(scene.position);
-    redraw();
+    const wait = this.#reportedAt + REPORT_PAUSE - performance.now();
+    if (wait > 0) {
+      this.#reportTimer = setTimeout(() => this.#reportMove(), wait);
+      return;
+    }
+    this.#reportedAt = performance.now();
+    this.#onMove(this.position);
   }
 
   #jump(position) {

@@ -74,9 +74,13 @@ export class PathTaken {
     this.#address = `${instanceAddress}/history`;
   }
 
-  /** Waits for one page of events. The rest of a long history is read while the page is already in use. */
-  async load() {
-    if (this.#reading) return;
+  /**
+   * Catches up with the event of a number. It waits for one page of events, and the rest of a long history is read while
+   * the page is already in use.
+   */
+  async load(lastEvent) {
+    const isUpToDate = this.#version === this.#diagram.version && this.#lastNumber >= lastEvent;
+    if (isUpToDate || this.#reading) return;
     const hasMore = await this.#readPage();
     if (hasMore) this.#readRest();
   }

@@ -25,6 +25,13 @@ export function adjust(changes) {
   history.replaceState(history.state, "", addressWith(changes));
 }
 
+/** Makes this step of the browser's history the user's. One that another user has left behind leads to the first page instead. */
+export function claimStep(user) {
+  const owner = noted("user") ?? user;
+  if (owner !== user) history.replaceState(null, "", "#/");
+  note("user", user);
+}
+
 /** Returns what `note` has kept under a name for this step of the browser's history. */
 export const noted = (name) => history.state?.[name];
 

@@ -69,9 +69,9 @@ export class Viewport {
     this.#svg.style.height = `${Math.floor(this.#size.height * scale)}px`;
     const percent = `${Math.round(100 * scale)}%`;
     render(this.tools,
-      button("−", () => this.#zoomBy(1 / ZOOM_STEP), { "aria-label": "Zoom out" }),
+      button("−", () => this.#zoomBy(1 / ZOOM_STEP), { "aria-label": "Zoom out", "data-repeats": true }),
       button(percent, () => this.#zoomTo(1), { "aria-label": "Actual size", "aria-description": `Now ${percent}`, class: "scale" }),
-      button("+", () => this.#zoomBy(ZOOM_STEP), { "aria-label": "Zoom in" }),
+      button("+", () => this.#zoomBy(ZOOM_STEP), { "aria-label": "Zoom in", "data-repeats": true }),
       button("Fit", () => this.#toggleFit(), { "aria-pressed": String(this.#isFitted) }));
   }
 

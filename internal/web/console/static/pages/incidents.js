@@ -7,11 +7,14 @@ import { instanceName } from "../lib/names.js";
 import { may, me } from "../lib/session.js";
 import { instanceCell, processLink } from "../lib/widgets.js";
 import { bulkActions } from "../repair/bulk.js";
-import { circumstances, remedies } from "../repair/remedies.js";
+import { circumstances, remedies, skipConsequence } from "../repair/remedies.js";
+
+// Several handler instances of one instance can fail at the same activity.
+const whereOf = ({ activity, handler }) => (handler ? `${activity} in #${handler}` : activity);
 
 const KIND = {
   noun: "incident",
-  nameOf: (incident) => `${instanceName(incident)}: ${incident.activity}`,
+  nameOf: (incident) => `${instanceName(incident)}: ${whereOf(incident)}`,
   address: "v1/incidents",
 };
 
@@ -35,6 +38,7 @@ const actions = bulkActions(KIND, [
     done: "skipped",
     consequence: "The process goes on without what failed. If later steps read what it would have set, "
       + "set those variables first, or the instance may fault.",
+    warning: skipConsequence,
   },
 ]);
 
@@ -50,7 +54,7 @@ export const incidentsPage = () => listPage({
   nothing: "No open incident matches.",
   columns: {
     Instance: (i) => [instanceCell(i), h("div", i.process && processLink(i.process))],
-    Activity: (i) => [i.activity, h("div.muted", i.at)],
+    Activity: (i) => [whereOf(i), h("div.muted", i.at)],
     Cause: (i) => [i.cause, h("div.muted", circumstances(i))],
     Since: (i) => when(i.since),
     Actions: may(me, "bulk") && remedies,

@@ -7,7 +7,7 @@ import { Diagram } from "../lib/diagram.js";
 import { action, confirmed } from "../lib/dialog.js";
 import { h } from "../lib/dom.js";
 import { eventLogButton } from "../lib/download.js";
-import { exactly } from "../lib/format.js";
+import { deadline, exactly } from "../lib/format.js";
 import { isGraph } from "../lib/language.js";
 import { can, may, me } from "../lib/session.js";
 import { currentOf, versionsOf } from "../lib/versions.js";
@@ -86,7 +86,13 @@ export function processPage(name, { version }) {
         eventLogButton({ query: { process: name, version: process.version }, labels: { Process: name, Version: String(process.version) } }),
         retirement(currentOf(versions))),
       hindrance(process, currentOf(versions)),
-      facts({ Version: String(process.version), Language: process.language, Namespace: process.namespace, Conflicts: !isGraph(process) && process.conflicts }),
+      facts({
+        Version: String(process.version),
+        Language: process.language,
+        Namespace: process.namespace,
+        Conflicts: !isGraph(process) && process.conflicts,
+        "Next start": process.nextStart && deadline(process.nextStart),
+      }),
       h("div.columns",
         h("div.stack",
           panel("Operations", {}, operations(process)),

@@ -59,8 +59,18 @@ function doubtAbout(name, { users, groups }) {
   return me.name ? `The server knows no user "${name}" who may have this task.` : undefined;
 }
 
+const candidatesOf = (task) => get(path`v1/tasks/${task.id}/candidates`);
+
+/** Returns the doubt about a new owner, if there is one. It throws that instead if the server knows all its users. */
+export async function checkNewOwner(task, name) {
+  const known = await candidatesOf(task);
+  const doubt = doubtAbout(name, known);
+  if (doubt && known.complete) throw new Error(doubt);
+  return doubt;
+}
+
 async function askForNewOwner(task) {
-  const known = await get(path`v1/tasks/${task.id}/candidates`);
+  const known = await candidatesOf(task);
   const title = `Reassign ${taskName(task)}`;
   if (known.complete && known.users.length === 0) return dialog({ title, content: h("p", "No other user of this server may have this task.") });
   const options = known.users.map((name) => h("option", { value: name }, name));

@@ -8,6 +8,7 @@ import { instanceName } from "../lib/names.js";
 import { can, me } from "../lib/session.js";
 import { businessKey, processLink } from "../lib/widgets.js";
 import { bulkActions } from "../repair/bulk.js";
+import { checkNewOwner } from "./task_actions.js";
 
 const KIND = {
   noun: "task",
@@ -38,6 +39,7 @@ const actions = () => bulkActions(KIND, [
     done: "reassigned",
     consequence: "Only the new owner can then work on the task.",
     field: { name: "to", label: "New owner", preposition: "to" },
+    warning: (task, { to }) => checkNewOwner(task, to),
   },
 ]);
 

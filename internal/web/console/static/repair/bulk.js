@@ -5,7 +5,7 @@ import { element, h } from "../lib/dom.js";
 import { count, numeral } from "../lib/format.js";
 import { button, labelled } from "../lib/widgets.js";
 import { Batch, scopeOf } from "./batch.js";
-import { nameList } from "./outcomes.js";
+import { failedGroups, nameList, warnings } from "./outcomes.js";
 import { previewDialog } from "./preview.js";
 import { RowBatch } from "./rows.js";
 
@@ -29,7 +29,9 @@ function ask(kind, action, selection, scope) {
     const outcomes = await batch.check(rows.map(({ id }) => id), job);
     const ready = outcomes.filter(({ status }) => status === "ready");
     const leftOut = outcomes.filter(({ status }) => status !== "ready");
-    if (ready.length === 0) return { content: h("p", `No selected ${kind.noun} can be ${done}.`) };
+    const unchanged = outcomes.filter(({ status }) => status === "unchanged");
+    const refusals = failedGroups(outcomes, kind.noun, "It is not possible for");
+    if (ready.length === 0) return { content: [h("p", `No selected ${kind.noun} can be ${done}.`), refusals] };
 
     function run(job) {
       selection.clear();
@@ -42,7 +44,9 @@ function ask(kind, action, selection, scope) {
       content: [
         h("p", h("strong", `${amount} will be ${result}.`)),
         nameList(ready),
-        leftOut.length > 0 && [h("p", `It does not apply to ${numeral(leftOut.length)} of those selected:`), nameList(leftOut)],
+        warnings(ready, kind.noun),
+        unchanged.length > 0 && [h("p", `It does not apply to ${numeral(unchanged.length)} of those selected:`), nameList(unchanged)],
+        refusals,
       ],
       offer: { verb: action.offer?.(amount) ?? `${name} ${amount}`, run },
     };
@@ -79,6 +83,7 @@ export function bulkButton(text, selection, open) {
  * consequence}, and may also have:
  * - `field`, which is {name, label, preposition} for a parameter that the user fills in;
  * - `offer(amount)`, the words on the button that carries it out;
+ * - `warning(row, parameters)`, which gives what the user should know of one row first, or throws to leave the row out;
  * - `method`, if that is DELETE;
  * - `failure(answer)`, which gives a reason if the server's answer is no success after all.
  */

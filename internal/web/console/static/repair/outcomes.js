@@ -42,17 +42,19 @@ function blockedGroups(outcomes) {
     hindrances(group[0].move)));
 }
 
-function failedGroups(outcomes, noun) {
+/** Names the rows that have failed, by their reasons. `lead` are the words before their number. */
+export function failedGroups(outcomes, noun, lead = "It failed for") {
   // A reason may name its row, which must not put each into a group of its own.
   const cause = ({ id, instance, reason }) => reason.replaceAll(id, "…").replaceAll(instance ?? id, "…");
   return largestFirst(Map.groupBy(withStatus(outcomes, "failed"), cause)).map((group) => h("div.problem",
-    h("p", `It failed for ${count(group.length, noun)}: ${group.length > 1 ? cause(group[0]) : group[0].reason}`),
+    h("p", `${lead} ${count(group.length, noun)}: ${group.length > 1 ? cause(group[0]) : group[0].reason}`),
     nameList(group)));
 }
 
-function warnings(outcomes) {
-  const texts = outcomes.filter(({ status }) => status !== "blocked").flatMap(({ move }) => move?.warnings ?? []);
-  return largestFirst(Map.groupBy(texts, (text) => text)).map((same) => h("p.warning", `Warning for ${count(same.length, "instance")}: ${same[0]}`));
+/** Gives each warning once, with the number of rows that it is for. */
+export function warnings(outcomes, noun) {
+  const texts = outcomes.filter(({ status }) => status !== "blocked").flatMap(({ move, warning }) => move?.warnings ?? warning ?? []);
+  return largestFirst(Map.groupBy(texts, (text) => text)).map((same) => h("p.warning", `Warning for ${count(same.length, noun)}: ${same[0]}`));
 }
 
 /** An answer that no instance has asked for may be misspelt. */
@@ -72,7 +74,7 @@ export function summary(outcomes, done, noun = "instance") {
     line("p.success", "done", done),
     line("p.success", "ready", `can be ${done}`),
     line("p", "unchanged", "did not need it, did not allow it, or no longer matched"),
-    warnings(outcomes),
+    warnings(outcomes, noun),
     blockedGroups(outcomes),
     failedGroups(outcomes, noun),
     unusedAnswers(outcomes),

@@ -85,6 +85,13 @@ function textsOf({ partner, operation, cause }) {
   return cause.startsWith("taskFailed") ? TASK_TEXTS : ACTION_TEXTS;
 }
 
+/** Says what a skip does to one incident among many. It leaves out the handler instance, so that alike incidents share the text. */
+export function skipConsequence(incident) {
+  const isTask = !incident.fault && textsOf(incident) === TASK_TEXTS;
+  if (isTask) return TASK_TEXTS.skip;
+  return incident.sets && skipWarning({ sets: incident.sets });
+}
+
 function failureRemedies(incident) {
   const texts = textsOf(incident);
   const where = `${incident.activity} in ${instanceName(incident)}`;
