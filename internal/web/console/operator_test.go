@@ -24,6 +24,7 @@ func TestAnOperatorsShift(t *testing.T) {
 	b.bulkReassignChecksTheOwner(e)
 	b.open("/processes/nightly")
 	b.sees(".facts", "Next start")
+	b.diagramOpensWhereMostWait(e)
 	b.backAfterSignOut()
 }
 
@@ -68,6 +69,18 @@ func (b *browser) bulkReassignChecksTheOwner(e *bpelrun.Engine) {
 		b.press(kb.Enter)
 		b.sees("dialog", c.answer)
 	}
+}
+
+func (b *browser) diagramOpensWhereMostWait(e *bpelrun.Engine) {
+	_, err := e.DeployPath(b.t.Context(), samples+"review")
+	b.must(err)
+	b.do(chromedp.EmulateViewport(1300, 600))
+	instance := b.send(e, "review", bpelrun.Value(review{"D-3", "Lease", []string{"legal", "finance"}}))
+	b.open("/instances/" + instance)
+	b.sees(in("Waiting"), "2 times")
+	b.do(chromedp.Reload()) // The diagram scrolls only once, and the handler instances may not have begun by then.
+	b.until(`((count, frame) => count && count.top > frame.top && count.bottom < frame.bottom)(
+		document.querySelector(".counts rect")?.getBoundingClientRect(), document.querySelector(".diagram")?.getBoundingClientRect())`)
 }
 
 func (b *browser) backAfterSignOut() {

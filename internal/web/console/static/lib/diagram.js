@@ -110,13 +110,16 @@ export class Diagram {
     const numbered = marked.filter(({ node, mark, n }) =>
       mark === "incident" || (this.ofTokens && mark === "active") || (n > 1 && !node.querySelector("[data-state]")));
     this.#counts.replaceChildren(...(this.isShown ? numbered.flatMap((m) => this.#count(m)) : []));
-    if (this.isShown && !this.#hasShownWork && !this.#replayed) this.#showWork();
+    if (this.isShown && !this.#hasShownWork && !this.#replayed) this.#showWork(marked);
   }
 
   /** Scrolls to where the instance is stuck or waits. That happens once, and from then on the view is the user's. */
-  #showWork() {
+  #showWork(marked) {
+    const amounts = new Map(marked.map(({ node, n }) => [node, n]));
     for (const [state] of MARKS) {
       const innermost = [...this.#svg.querySelectorAll(`[data-state=${state}]:not(:has([data-state=${state}]))`)];
+      // The activity at which many handler instances wait says more than the one that waits for them all.
+      innermost.sort((a, b) => amounts.get(b) - amounts.get(a));
       // A token in a gateway, which is no rectangle, only waits for other tokens.
       const work = innermost.find((node) => node.querySelector(":scope > rect.box")) ?? innermost[0];
       if (!work) continue;
