@@ -17,7 +17,7 @@ function spent({ mean, longest }, most) {
 export function timesPanel({ instances, activities }) {
   const slowestFirst = activities.toSorted((a, b) => total(b) - total(a));
   const most = slowestFirst.length && total(slowestFirst[0]);
-  return panel("Waiting and working time", { tools: `mean of the latest ${count(instances, "instance")}` },
+  return panel("Waiting and working time", { tools: instances > 0 && `mean of the latest ${count(instances, "instance")}` },
     activities.length === 0 ? empty("No activity has ended yet.") : table(slowestFirst, (a) => a.node, {
       Activity: (a) => [a.activity, " ", h("small", a.lane ?? a.kind)],
       Runs: (a) => numeral(a.runs),
