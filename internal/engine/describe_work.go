@@ -107,7 +107,7 @@ func (n nextMove) Describe(w *fingerprint.Writer) {
 // describe knows who hears the outcome by the cause of a message from outside, and by the key of one from a process.
 func (d *delivery) describe(w *fingerprint.Writer) {
 	hasKnownSender := d.cause != "" || (d.origin != fromOutside && d.idempotency.key != "")
-	if !hasKnownSender || d.contest != nil || d.resent != nil {
+	if !hasKnownSender || d.contest != nil || d.resent != nil || d.target != nil {
 		w.Unknown()
 		return
 	}

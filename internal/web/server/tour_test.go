@@ -84,12 +84,12 @@ func (d *desk) tourInstance() {
 	d.post(operation("P", "begin")+"/convert", `<m xmlns="urn:t"><id>x</id></m>`, asXML).want(200, `"json":{"id":"x"}`)
 	d.post(operation("P", "begin")+"/convert", `{"di":"x"}`).wantProblem(400, "unknown field")
 	d.post(instance+"/resume", "").want(204)
+	d.get(instance+"/waits").want(200, `"count":1`)
 	d.delete(instance).want(409)
 	d.post(instance+"/terminate", "").want(204)
 	d.get(instance).want(200, `"state":"terminated"`)
 	d.get(instance+"/history").want(200, `"kind":"operator"`, "root")
 	d.get(instance+"/lanes").want(200, `"handler":0`)
-	d.get(instance+"/waits").want(200, `"count":1`)
 
 	d.post(operation("P", "stop"), `{"id":"a"}`).want(202, `"deadLetter":true`)
 	d.post(operation("P", "stop"), `{"id":"early"}`).want(202, `"held"`)
