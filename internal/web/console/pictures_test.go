@@ -207,6 +207,7 @@ func (b *browser) pathOfALongHistoryIsReadOnce(e *bpelrun.Engine) {
 	const cursors = `performance.getEntriesByType("resource").map(({ name }) => new URL(name))
 		.filter((url) => url.pathname.endsWith("/history") && url.searchParams.get("limit") === "1000")
 		.map((url) => Number(url.searchParams.get("cursor")))`
-	b.until(cursors + ".some((cursor, i, all) => cursor > 1000 && cursor === all[i - 1])")
-	b.until(cursors + ".every((cursor, i, all) => i === 0 || cursor >= all[i - 1])")
+	b.until(cursors + ".some((cursor) => cursor >= 1000)")
+	b.until(`performance.getEntriesByType("resource").filter(({ name }) => name.includes("brief=true")).length > 1`) // It has polled.
+	b.until(cursors + ".every((cursor, i, all) => i === 0 || cursor > all[i - 1])")
 }

@@ -68,7 +68,7 @@ func (b *browser) passOnInBulk() {
 	for name, warning := range map[string]string{"Bob": "Case matters", "managers": "is a group", "carl": "knows no user"} {
 		b.fill("New owner", name)
 		b.click("Preview")
-		b.sees("dialog .warning", warning)
+		b.sees("dialog", "It is not possible for 2 tasks", warning)
 		b.offersNot("Reassign 2 tasks")
 	}
 	b.picture("bulk-doubt")

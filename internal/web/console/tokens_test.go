@@ -101,7 +101,7 @@ func (b *browser) parcelFromStartToEnd() {
 	b.marked("fork split", "state search", "task-node sign")
 	b.sees(in("Variables"), "seen true")
 	b.click("Signal /goods", "Signal")
-	b.sees(".verdict", "1 action failed")
+	b.sees(".verdict", "stopped at 1 failure")
 	b.sees(".diagram [data-state=incident] > title", "node refund")
 	b.sees(in("Incidents"), "no account")
 	b.picture("graph-incident")

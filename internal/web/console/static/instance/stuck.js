@@ -33,7 +33,7 @@ function failures({ instance: { incidents, openIncidents }, process }) {
     const what = incidents.every((incident) => incident.fault) ? "fault" : "failure";
     return `It has stopped at ${count(openIncidents, what)}, and will not go on there without an operator.`;
   }
-  if (isGraph(process)) return `${count(openIncidents, "action")} failed, and will not run again without an operator.`;
+  if (isGraph(process)) return `It has stopped at ${count(openIncidents, "failure")}, and will not go on there without an operator.`;
   return `${count(openIncidents, "call")} failed, and will not be sent again without an operator.`;
 }
 
