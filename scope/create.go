@@ -8,6 +8,7 @@ import (
 	"github.com/bpelrun/bpelrun/internal/xml/cost"
 	"github.com/bpelrun/bpelrun/internal/xml/xmltree"
 	"github.com/bpelrun/bpelrun/internal/xml/xpath"
+	"github.com/bpelrun/bpelrun/internal/xml/xsd"
 )
 
 func createAdvice() string {
@@ -41,7 +42,7 @@ func (r *run) create(whole target, gap xpath.Gap) (target, error) {
 			}
 			at = target{Node: xpath.Node{Tree: child}}
 		case missing.Kind == xpath.AttributeNode:
-			r.saveForUndo(parent)
+			r.saveAttributesForUndo(parent)
 			parent.Attr = slices.Clone(parent.Attr)
 			xmltree.SetAttr(parent, missing.Name.Space, missing.Name.Local, "")
 			at = target{Node: xpath.Node{Tree: parent, Attr: len(parent.Attr)}}
@@ -89,17 +90,19 @@ func (r *run) addRepetition(element *xmltree.Node, name xpath.QName) *xmltree.No
 
 // insertChild puts a new child before another, or last if that is nil.
 func (r *run) insertChild(parent, child, next *xmltree.Node) {
-	r.saveForUndo(parent)
+	val := r.saveNode(parent)
 	clearNil(parent)
 	previous := parent.LastChild
 	if next != nil {
-		r.saveForUndo(next)
+		r.saveNode(next)
 		previous = next.PrevSibling
 	}
 	if previous != nil {
-		r.saveForUndo(previous)
+		r.saveNode(previous)
 	}
 	xmltree.Insert(parent, child, next)
+	val.index.NoteInserted(child)
+	val.changes.NoteInserted(child)
 }
 
 // successor returns the element before which a new child goes, or nil for the end.
@@ -108,7 +111,7 @@ func (r *run) successor(whole target, parent *xmltree.Node, name xml.Name) *xmlt
 	if t == nil {
 		return nil
 	}
-	siblings := slices.Collect(xmltree.Elements(parent))
+	siblings := decidingChildren(parent, name, t.Outline())
 	r.account.Hold(cost.MapEntrySize * len(siblings))
 	names := make([]xml.Name, len(siblings))
 	for i, sibling := range siblings {
@@ -119,4 +122,20 @@ func (r *run) successor(whole target, parent *xmltree.Node, name xml.Name) *xmlt
 		return nil
 	}
 	return siblings[place]
+}
+
+// decidingChildren returns the child elements on which the place of a new one depends. It comes after all others of its name,
+// so in most types the children before the last of those do not matter.
+func decidingChildren(parent *xmltree.Node, name xml.Name, outline *xsd.Outline) (children []*xmltree.Node) {
+	for child := parent.LastChild; child != nil; child = child.PrevSibling {
+		if !isElement(xpath.Node{Tree: child}) {
+			continue
+		}
+		children = append(children, child)
+		if xmltree.Name(child) == name && (outline.Flat || len(children) == 1) {
+			break
+		}
+	}
+	slices.Reverse(children)
+	return children
 }

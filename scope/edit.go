@@ -136,7 +136,7 @@ func (r *run) insertContent(parent *xmltree.Node, added content, next *xmltree.N
 
 func (r *run) setAttribute(element *xmltree.Node, name xml.Name, value string) {
 	r.account.Allocate(xmltree.NodeSize*(1+len(element.Attr)) + len(value))
-	r.saveForUndo(element)
+	r.saveAttributesForUndo(element)
 	element.Attr = slices.Clone(element.Attr)
 	xmltree.SetAttr(element, name.Space, name.Local, value)
 }
@@ -163,7 +163,7 @@ func (r *run) detachAll(targets xpath.NodeSet) (neighbours []*xmltree.Node) {
 	for _, n := range slices.Backward(targets) { // An attribute is known by its index, so the later ones go first.
 		if n.Attr > 0 {
 			r.account.Allocate(xmltree.NodeSize * len(n.Tree.Attr))
-			r.saveForUndo(n.Tree)
+			r.saveAttributesForUndo(n.Tree)
 			n.Tree.Attr = slices.Delete(slices.Clone(n.Tree.Attr), n.Attr-1, n.Attr)
 		}
 	}
@@ -231,8 +231,7 @@ func (r *run) rename(element *xmltree.Node, name xml.Name) {
 	} else if name.Space != element.NamespaceURI {
 		element.Prefix = r.bindPrefix(element, "ns", name.Space)
 	}
-	element.NamespaceURI = name.Space
-	element.Data = name.Local
+	r.setName(element, name)
 }
 
 func (r *run) setType(element *xmltree.Node, name xml.Name) {

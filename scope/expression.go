@@ -23,6 +23,8 @@ type environment struct {
 	frame  *kernel.Frame
 	expr   *model.Expr
 	asNode int // the variable slot that is seen as its element even if its type is simple, or noSlot
+	// onlyViews says that the result is used as xpath.Expr.View allows.
+	onlyViews bool
 	// messages has the elements that have been made of whole messages.
 	messages map[*model.Variable]*xmltree.Node
 }
@@ -39,7 +41,11 @@ func (env *environment) eval(at xpath.Context) (xpath.Value, error) {
 	if env.expr.XPath == nil {
 		return nil, standardFault("subLanguageExecutionFault", "%q cannot be evaluated: %v", env.expr.Text, env.expr.Broken)
 	}
-	result, err := env.expr.XPath.Eval(at, env, env.run.account)
+	evaluate := (*xpath.Expr).Eval
+	if env.onlyViews {
+		evaluate = (*xpath.Expr).View
+	}
+	result, err := evaluate(env.expr.XPath, at, env, env.run.account)
 	if err != nil {
 		fault := asFault(err)
 		if fault.Name == standardPrefix+"subLanguageExecutionFault" {

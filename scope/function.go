@@ -74,7 +74,7 @@ func (env *environment) callOnPlace(call *model.Call, args []xpath.Value) (xpath
 	}
 	var selected xpath.Value = xpath.NodeSet{{Tree: holder}}
 	if query != nil {
-		inner := &environment{run: env.run, frame: env.frame, expr: query, asNode: noSlot}
+		inner := &environment{run: env.run, frame: env.frame, expr: query, asNode: noSlot, onlyViews: true}
 		selected, err = inner.eval(xpath.Context{Node: xpath.Node{Tree: holder}})
 		if err != nil {
 			return nil, err

@@ -29,6 +29,7 @@ func (r *run) setHeaders(val *value, headers message.Headers) {
 	}
 	r.undo.others = append(r.undo.others, func() { val.Parts = val.Parts.WithHeaders(was) })
 	val.Parts = val.Parts.WithHeaders(headers)
+	val.forgetTracking()
 }
 
 // findHeader returns a copy of a header and its index, or else an empty header and -1.

@@ -106,7 +106,8 @@ func (p *program) newRun(in *kernel.Instance) *run {
 }
 
 func (r *run) recycle() {
-	*r = run{undo: r.undo}
+	clear(r.valuesInUse[:cap(r.valuesInUse)])
+	*r = run{undo: r.undo, valuesInUse: r.valuesInUse[:0]}
 	runs.Put(r)
 }
 

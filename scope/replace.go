@@ -31,7 +31,11 @@ func (r *run) replace(to target, from xpath.Node, keepName bool) error {
 		from.Tree = xmltree.FirstElement(from.Tree)
 	}
 	r.account.Work(copyWork + attributeWork*len(to.Tree.Attr))
-	r.saveForUndo(to.Tree)
+	if to.Attr > 0 {
+		r.saveAttributesForUndo(to.Tree)
+	} else {
+		r.saveForUndo(to.Tree)
+	}
 	if isElement(from) && isElement(to.Node) && !to.simple {
 		return r.replaceElement(to, from.Tree, keepName)
 	}
@@ -69,17 +73,20 @@ func (r *run) replace(to target, from xpath.Node, keepName bool) error {
 
 // unlink takes a node out of its parent.
 func (r *run) unlink(n *xmltree.Node) {
-	r.saveForUndo(n.Parent)
+	val := r.saveNode(n.Parent)
+	val.index.ForgetTree(n)
+	val.index.ForgetChildren(n.Parent)
+	val.changes.NoteRemoval(n)
 	if n.PrevSibling == nil {
 		n.Parent.FirstChild = n.NextSibling
 	} else {
-		r.saveForUndo(n.PrevSibling)
+		r.saveNode(n.PrevSibling)
 		n.PrevSibling.NextSibling = n.NextSibling
 	}
 	if n.NextSibling == nil {
 		n.Parent.LastChild = n.PrevSibling
 	} else {
-		r.saveForUndo(n.NextSibling)
+		r.saveNode(n.NextSibling)
 		n.NextSibling.PrevSibling = n.PrevSibling
 	}
 }
@@ -109,15 +116,23 @@ func (r *run) replaceElement(to target, from *xmltree.Node, keepName bool) error
 	}
 	r.freshTree = nil
 	if keepName {
-		to.Tree.Data = source.Data
 		to.Tree.Prefix = source.Prefix
-		to.Tree.NamespaceURI = source.NamespaceURI
+		r.setName(to.Tree, xmltree.Name(source))
 	} else if to.keepsAttributes {
 		r.account.Work(len(to.Tree.Attr) * len(source.Attr))
 		source.Attr = mergeAttributes(to.Tree.Attr, source.Attr)
 	}
 	replaceContent(to.Tree, source)
 	return nil
+}
+
+// setName renames an element that has been saved for undo.
+func (r *run) setName(element *xmltree.Node, name xml.Name) {
+	if val := r.valueWith(element); val != nil && name != xmltree.Name(element) {
+		val.index.ForgetChildren(element.Parent)
+	}
+	element.NamespaceURI = name.Space
+	element.Data = name.Local
 }
 
 // canStandFor tells whether a name is that of an element or of a member of its substitution group.

@@ -33,6 +33,8 @@ type run struct {
 	freshTree *xmltree.Node
 	// sourceValue is that of the expression or query from which the current copy has its source, or nil.
 	sourceValue xpath.Value
+	// valuesInUse are those that the frame which is being resumed has read or edited.
+	valuesInUse []*value
 	// isSearch means that the run only evaluates a search, and is no step.
 	isSearch bool
 	// currentTasks has the task whose definition is being evaluated, and then any notification that it causes.
@@ -50,6 +52,7 @@ func (r *run) step(f *kernel.Frame, answer *message.Answer) {
 		r.next = nil
 		r.resumptions++
 		r.progress = progress{}
+		r.valuesInUse = r.valuesInUse[:0]
 		if err := r.attempt(func() error { return r.resume(f, answer) }); err != nil {
 			r.throw(f, err)
 		}

@@ -5,6 +5,8 @@ import (
 	"github.com/bpelrun/bpelrun/internal/kernel"
 	"github.com/bpelrun/bpelrun/internal/kernel/codec"
 	"github.com/bpelrun/bpelrun/internal/kernel/message"
+	"github.com/bpelrun/bpelrun/internal/xml/xmltree"
+	"github.com/bpelrun/bpelrun/internal/xml/xpath"
 )
 
 // The phases of a frame. The numbers are stored.
@@ -91,6 +93,9 @@ type value struct {
 	Parts message.Body `cbor:"1,keyasint,omitzero"`
 	// owned has a bit for each part that nothing else refers to. Any other part is copied before it is changed.
 	owned uint64
+	// index is nil until a long list is read. changes is nil unless the value may next be stored as a patch.
+	index   *xpath.Index
+	changes *xmltree.Changes
 }
 
 // Encode gives what the field's tag would, but without reflection: variables are most of what is stored.

@@ -82,7 +82,9 @@ func (r *run) read(f *kernel.Frame, v *model.Variable, part *wsdl.Part) (*xmltre
 	if v.Message != nil && part == nil {
 		return r.readMessageElement(f, v)
 	}
-	if holder := valueOf(f, v).part(part); holder != nil {
+	val := valueOf(f, v)
+	if holder := val.part(part); holder != nil {
+		r.noteInUse(val)
 		return holder, nil
 	}
 	if r.process.Habits.UnsetComplexVariablesAreEmpty && v.Type != nil && !v.Type.IsSimple() {
@@ -139,6 +141,7 @@ func (r *run) edit(f *kernel.Frame, v *model.Variable) *value {
 		val.Parts = make(message.Body, len(partsOf(v)))
 	}
 	r.in.Set(declaringFrame(f, &v.Declaration), programNode(v.ID), val)
+	r.noteInUse(val)
 	return val
 }
 
@@ -181,7 +184,13 @@ func (r *run) writable(f *kernel.Frame, v *model.Variable, part *wsdl.Part) targ
 
 // extendable is writable for a value that is the target as a whole, and so gets no skeleton.
 func (r *run) extendable(f *kernel.Frame, v *model.Variable, part *wsdl.Part) target {
-	return r.makeWritable(f, v, part, r.account.Copy)
+	val := valueOf(f, v)
+	isAsStored := val.part(part) != nil && val.changes != nil && val.changes.IsEmpty()
+	whole := r.makeWritable(f, v, part, r.account.Copy)
+	if isAsStored && val.changes == nil { // A patch fits a copy as well as the original.
+		val.TrackChanges(true)
+	}
+	return whole
 }
 
 // replaceable is writable for a value whose children are all about to be replaced, and so need not be copied.

@@ -59,7 +59,9 @@ func (w *workspace) Edit(v *model.Variable, part *wsdl.Part) *xmltree.Node {
 
 func (w *workspace) WillChange(n *xmltree.Node) {
 	w.run.account.Hold(xmltree.NodeSize)
-	w.run.saveForUndo(n)
+	if val := w.run.saveNode(n); val != &noValue {
+		val.forgetTracking()
+	}
 }
 
 func (w *workspace) Replace(v *model.Variable, part *wsdl.Part, holder *xmltree.Node) {

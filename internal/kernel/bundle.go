@@ -25,7 +25,7 @@ func (in *Instance) flushBundle(b *store.Batch, f *Frame) {
 	bundle = append(bundle, openMap)
 	for _, c := range f.cells {
 		data := c.value.Encode()
-		if len(data) > maxBundledCell {
+		if len(data) > maxBundledCell || c.patches != nil {
 			in.flushCell(b, c, data)
 			continue
 		}

@@ -11,8 +11,9 @@ type cell struct {
 	frame     *Frame
 	slot      Node
 	value     Value
-	raw       []byte // the stored bytes, until the value is first used
-	footprint int    // of its own record; zero if it has none
+	raw       []byte   // the stored bytes, until the value is first used
+	footprint int      // of its own record; zero if it has none
+	patches   *patches // nil if it has never had any
 	dirty     bool
 }
 
@@ -41,6 +42,10 @@ func Get[T any, P interface {
 		}
 		c.value = P(value)
 		c.raw = nil
+		c.noteStored()
+	}
+	if c.unappliedPatches() != nil {
+		c.applyPatches()
 	}
 	return c.value.(P)
 }
@@ -54,6 +59,9 @@ func (in *Instance) Set(f *Frame, slot Node, value Value) {
 	}
 	c.value = value
 	c.raw = nil
+	if c.patches != nil {
+		c.patches.unapplied = nil
+	}
 	if !c.dirty {
 		c.dirty = true
 		in.changes.cells = append(in.changes.cells, c)

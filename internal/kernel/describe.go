@@ -97,6 +97,7 @@ func (f *Frame) describe(w *fingerprint.Writer) {
 	fingerprint.Set(w, f.cells, func(c *cell) {
 		w.Number(int64(c.slot))
 		w.Bytes(c.raw)
+		fingerprint.Value(w, c.unappliedPatches())
 		fingerprint.Value(w, c.value)
 	})
 }

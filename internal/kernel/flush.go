@@ -114,6 +114,7 @@ func (in *Instance) deleteFrame(b *store.Batch, f *Frame) {
 	for _, c := range f.cells {
 		if c.footprint > 0 {
 			in.deletePart(b, partKey(in.ID, cellTag, uint64(f.ID), uint64(c.slot)), &c.footprint)
+			in.deletePatches(b, c)
 		}
 	}
 }
@@ -121,7 +122,7 @@ func (in *Instance) deleteFrame(b *store.Batch, f *Frame) {
 // flushCells writes the changed cells that flushFrames has not put into a bundle.
 func (in *Instance) flushCells(b *store.Batch) {
 	for _, c := range in.changes.cells {
-		if c.dirty && !c.frame.gone {
+		if c.dirty && !c.frame.gone && !in.flushAsPatch(b, c) {
 			in.flushCell(b, c, c.value.Encode())
 		}
 	}
@@ -141,6 +142,11 @@ func (in *Instance) flushTasks(b *store.Batch) {
 func (in *Instance) flushCell(b *store.Batch, c *cell, data []byte) {
 	c.dirty = false
 	in.putPart(b, partKey(in.ID, cellTag, uint64(c.frame.ID), uint64(c.slot)), &c.footprint, data)
+	in.deletePatches(b, c)
+	for _, patch := range c.unappliedPatches() { // A move stores a cell again without decoding it.
+		in.putPatch(b, c, patch)
+	}
+	c.noteStored()
 }
 
 func (in *Instance) flushCalls(b *store.Batch) {

@@ -78,6 +78,9 @@ func (l *loader) decode(part store.Record) error {
 		if len(part.Value) == 0 {
 			return fmt.Errorf("a variable of frame %d is damaged", number)
 		}
+		if patch := patchNumberIn(part.Key); patch > 0 {
+			return l.in.loadPatch(f, Node(slot), patch, part.Value)
+		}
 		c := &cell{frame: f, slot: Node(slot), raw: part.Value}
 		l.in.updateMemory(&c.footprint, part.Value)
 		f.cells = append(f.cells, c)

@@ -105,7 +105,7 @@ func (m *Mirror) forget(keys map[string]bool) map[FrameID]*Frame {
 }
 
 // decodeChanges builds a frame anew if any of its parts has changed. The frame keeps each cell whose own record has not,
-// because a large variable is costly to decode.
+// because a large variable is costly to decode. Such a cell takes in only its new patches.
 func (m *Mirror) decodeChanges(in *Instance, parts []store.Record, changed map[string]bool, outdated map[FrameID]*Frame) error {
 	l := loader{in: in}
 	for _, part := range parts {
@@ -116,10 +116,12 @@ func (m *Mirror) decodeChanges(in *Instance, parts []store.Record, changed map[s
 		case belongsToFrame(tag) && !isOutdated:
 		case !belongsToFrame(tag) && !changed[part.Key]:
 		case tag == cellTag && !changed[part.Key] && m.frames[FrameID(number)] != nil:
-			slot, _ := cutNumber(rest)
-			kept := old.cell(Node(slot))
-			kept.frame = m.frames[old.ID]
-			kept.frame.cells = append(kept.frame.cells, kept)
+			if patchNumberIn(part.Key) == 0 {
+				slot, _ := cutNumber(rest)
+				kept := old.cell(Node(slot))
+				kept.frame = m.frames[old.ID]
+				kept.frame.cells = append(kept.frame.cells, kept)
+			}
 		default:
 			if err := l.decode(part); err != nil {
 				return err

@@ -127,6 +127,9 @@ func (in *Instance) renumberCells(b *store.Batch, f *Frame, r Renumbering) {
 		if c.raw != nil {
 			c.value = encoded(c.raw)
 		}
+		if unapplied := old.unappliedPatches(); unapplied != nil {
+			c.patches = &patches{unapplied: unapplied}
+		}
 		kept = append(kept, c)
 		in.changes.cells = append(in.changes.cells, c)
 	}

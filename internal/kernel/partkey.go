@@ -9,7 +9,7 @@ import (
 // In the key of a part, a tag follows the instance's id and says what kind of part it is.
 const (
 	frameTag   = 'f'
-	cellTag    = 'v'
+	cellTag    = 'v' // a cell, or one of its patches
 	bundleTag  = 'w' // the first values of a frame's small cells; a cell's own record overrides it
 	callTag    = 'c'
 	messageTag = 'm'
@@ -30,7 +30,7 @@ func MarkerKey(instance ident.ID) string { return partKey(instance, markerTag, 0
 // partKey writes each number as its length and its bytes, the highest first, so that parts made together are
 // neighbours in the store.
 func partKey(id ident.ID, tag byte, numbers ...uint64) string {
-	const longestKey = 40 // It is room for the id, the tag and two numbers.
+	const longestKey = 40 // It is room for the id, the tag and three usual numbers.
 	key := make([]byte, 0, longestKey)
 	key = append(key, id[:]...)
 	key = append(key, tag)

@@ -1,6 +1,8 @@
 package kernel
 
 import (
+	"strings"
+
 	"github.com/fxamacker/cbor/v2"
 
 	"github.com/bpelrun/bpelrun/internal/kernel/codec"
@@ -26,6 +28,9 @@ type Salvager struct {
 	in       *Instance
 	calls    []*Call
 	messages []*Message
+
+	// cellKeys are those of the latest cell and of its patches, which are only kept together.
+	cellKeys []string
 }
 
 // rootID is the id of every instance's first frame.
@@ -56,9 +61,7 @@ func (s *Salvager) Add(part store.Record) {
 		s.addFrame(FrameID(number), part.Value)
 	case cellTag, bundleTag:
 		// An instance that has ended keeps the variables of its root.
-		if FrameID(number) != rootID || codec.Decode(part.Value, new(cbor.RawMessage)) != nil {
-			s.discard(Parts, part.Key)
-		}
+		s.addCell(part.Key, FrameID(number) == rootID && codec.Decode(part.Value, new(cbor.RawMessage)) == nil)
 	case searchTag:
 		if s.in.SearchValues == nil { // A damaged head has lost them.
 			s.in.SearchValues = DecodeSearchCopy(part.Value)
@@ -78,6 +81,22 @@ func (s *Salvager) Add(part store.Record) {
 			s.discard(Parts, part.Key)
 		}
 	}
+}
+
+// addCell takes the record of a cell, a patch or a bundle. A cell is discarded whole if one of its records is unwanted or missing.
+func (s *Salvager) addCell(key string, isWanted bool) {
+	if len(s.cellKeys) > 0 && !strings.HasPrefix(key, s.cellKeys[0]) {
+		s.cellKeys = nil
+	}
+	isInSequence := patchNumberIn(key) == uint64(len(s.cellKeys))
+	s.cellKeys = append(s.cellKeys, key)
+	if isWanted && isInSequence {
+		return
+	}
+	for _, discarded := range s.cellKeys {
+		s.discard(Parts, discarded)
+	}
+	s.cellKeys = nil
 }
 
 func (s *Salvager) addFrame(id FrameID, record []byte) {

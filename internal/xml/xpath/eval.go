@@ -16,6 +16,7 @@ type expr interface {
 // evaluator is the state of one evaluation.
 type evaluator struct {
 	env     Env
+	indexer Indexer // env, if it is one
 	account *cost.Account
 	err     error // the first; env is not called after it
 	order   order
@@ -38,6 +39,7 @@ var errNoContext = errors.New("there is no context node here; start the path at 
 func newEvaluator(env Env, account *cost.Account) *evaluator {
 	ev := evaluators.Get().(*evaluator)
 	ev.env = env
+	ev.indexer, _ = env.(Indexer)
 	ev.account = account
 	ev.order.account = account
 	account.Work(callWork)
@@ -153,9 +155,7 @@ func (ev *evaluator) number(e expr, at Context) float64 {
 
 func (ev *evaluator) boolean(e expr, at Context) bool {
 	if p, ok := e.(*path); ok {
-		nodes := p.selectNodes(ev, at)
-		ev.release(nodes)
-		return len(nodes) > 0
+		return p.size(ev, at) > 0
 	}
 	return e.eval(ev, at).Boolean()
 }

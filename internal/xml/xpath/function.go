@@ -21,7 +21,7 @@ type function struct {
 }
 
 var functions = map[string]function{
-	"last":          {0, 0, needsPosition, func(a arguments) Value { return a.place(a.at.Size) }},
+	"last":          {0, 0, needsSize, func(a arguments) Value { return a.place(a.at.Size) }},
 	"position":      {0, 0, needsPosition, func(a arguments) Value { return a.place(a.at.Position) }},
 	"count":         {1, 1, 0, count},
 	"id":            {1, 1, needsNode, id},
@@ -114,6 +114,9 @@ func (a arguments) place(number int) Value {
 }
 
 func count(a arguments) Value {
+	if p, isPath := a.args[0].(*path); isPath {
+		return Number(p.size(a.ev, a.at))
+	}
 	nodes := a.nodes(0)
 	a.ev.release(nodes)
 	return Number(len(nodes))

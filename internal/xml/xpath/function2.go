@@ -62,9 +62,9 @@ func (a arguments) result(v Value, err error) Value {
 }
 
 var sequenceFunctions = map[string]function{
-	"count":           {1, 1, 0, func(a arguments) Value { return integer(len(a.items(0))) }},
-	"exists":          {1, 1, 0, func(a arguments) Value { return Boolean(len(a.items(0)) > 0) }},
-	"empty":           {1, 1, 0, func(a arguments) Value { return Boolean(len(a.items(0)) == 0) }},
+	"count":           {1, 1, 0, func(a arguments) Value { return integer(a.size()) }},
+	"exists":          {1, 1, 0, func(a arguments) Value { return Boolean(a.size() > 0) }},
+	"empty":           {1, 1, 0, func(a arguments) Value { return Boolean(a.size() == 0) }},
 	"data":            {1, 1, 0, func(a arguments) Value { return pack(a.atoms(0)) }},
 	"unordered":       {1, 1, 0, func(a arguments) Value { return pack(a.items(0)) }},
 	"zero-or-one":     {1, 1, 0, counting(0, 1)},

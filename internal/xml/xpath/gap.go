@@ -49,8 +49,8 @@ func (e *Expr) Gap(at Context, env Env, account *cost.Account) (Gap, bool) {
 		return Gap{}, false
 	}
 	gap := Gap{Parent: nodes[0].Tree}
-	unfiltered := step{axis: steps[0].axis, test: steps[0].test}
-	present := len(unfiltered.from(ev, nil, nodes[0]))
+	unfiltered := path{start: contextNode{}, steps: []step{{axis: steps[0].axis, test: steps[0].test}}}
+	present := unfiltered.size(ev, Context{Node: nodes[0]})
 	for i, s := range steps {
 		missing, ok := s.test.missing()
 		if !ok || !s.namesOne(i == len(steps)-1) {

@@ -21,6 +21,9 @@ type parser struct {
 	needs   needs // of the innermost predicate, or else of the whole expression
 	err     error
 
+	calls         []int // the slots of the extension functions that have been called so far
+	positionCalls int   // how often position() has been called in the innermost predicate
+
 	operators map[string]operator
 	locals    []xml.Name // the variables of the loops around this place
 }
@@ -252,6 +255,9 @@ func (p *parser) coreCall(t token, f function, args []expr) *coreCall {
 		p.fail(t, "%s() takes %s, not %d", t.text, f.arity(), len(args))
 	}
 	p.needs |= f.needs
+	if f.needs&needsPosition != 0 {
+		p.positionCalls++
+	}
 	if len(args) == 1 && (t.text == "not" || t.text == "boolean") {
 		p.noteTested(args[0])
 	}
@@ -283,6 +289,7 @@ func (p *parser) extensionCall(t token, name xml.Name, args []expr) expr {
 	if err != nil {
 		p.fail(t, "%w", err)
 	}
+	p.calls = append(p.calls, call.slot)
 	return call
 }
 

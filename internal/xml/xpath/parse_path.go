@@ -149,13 +149,19 @@ func (p *parser) predicates() []predicate {
 	var predicates []predicate
 	for p.accept("[") {
 		outer, first := p.needs, p.peek(0)
-		p.needs = 0
+		outerPositionCalls, earlierCalls := p.positionCalls, len(p.calls)
+		p.needs, p.positionCalls = 0, 0
 		condition := p.sequence()
 		p.noteTested(condition)
 		if p.static.Version2 {
 			condition = asPosition(condition)
 		}
-		predicates = append(predicates, predicate{condition, p.needs, p.since(first)})
+		parsed := predicate{condition: condition, needs: p.needs, text: p.since(first), calls: p.calls[earlierCalls:]}
+		if p.positionCalls == 1 {
+			parsed.wantedPosition = comparedWithPosition(condition)
+		}
+		predicates = append(predicates, parsed)
+		p.positionCalls = outerPositionCalls
 		p.needs = outer | p.needs&^needsContext
 		p.expect("]")
 	}

@@ -55,16 +55,32 @@ func (t *nodeTest) matches(n Node) bool {
 func (p *path) eval(ev *evaluator, at Context) Value { return ev.keep(p.selectNodes(ev, at)) }
 
 // selectNodes returns a borrowed buffer.
+func (p *path) selectNodes(ev *evaluator, at Context) []Node {
+	nodes, isBorrowed := p.follow(ev, at)
+	if isBorrowed {
+		return nodes
+	}
+	return ev.appendChosen(ev.borrow(), nodes, nil)
+}
+
+// follow returns a borrowed buffer, or else a list of an Index, which the caller must not change.
 //
 // While no node is an ancestor of another, their subtrees do not overlap, so a downward step from each in turn
 // gives document order without a sort.
-func (p *path) selectNodes(ev *evaluator, at Context) []Node {
+func (p *path) follow(ev *evaluator, at Context) (selected []Node, isBorrowed bool) {
 	ev.account.Work(pathWork + len(p.steps))
 	mark := ev.account.Mark()
 	nodes, next := ev.nodes(p.start, at, "a path"), ev.borrow()
 	flat := false
 	for i := range p.steps {
 		s := &p.steps[i]
+		if i == len(p.steps)-1 && len(nodes) == 1 && s.predicates == nil && ev.err == nil {
+			if list, ok := s.indexed(ev, nodes[0]); ok {
+				ev.release(nodes)
+				ev.release(next)
+				return list, false
+			}
+		}
 		ordered := len(nodes) <= 1 || (flat && s.axis.downward())
 		reached := s.fromEach(ev, next[:0], nodes, ordered)
 		nodes, next = reached, nodes
@@ -72,7 +88,7 @@ func (p *path) selectNodes(ev *evaluator, at Context) []Node {
 		flat = ordered && s.axis.flat()
 	}
 	ev.release(next)
-	return nodes
+	return nodes, true
 }
 
 func (s *step) fromEach(ev *evaluator, out, origins []Node, ordered bool) []Node {
@@ -107,6 +123,9 @@ func appendDoubling(nodes []Node, n Node) []Node {
 // from appends what the step selects from one node, in document order.
 func (s *step) from(ev *evaluator, out []Node, origin Node) []Node {
 	ev.account.Work(s.startWork(origin))
+	if list, ok := s.indexed(ev, origin); ok {
+		return ev.appendChosen(out, list, s.predicates)
+	}
 	nodeWork := s.nodeWork(origin)
 	start, predicates := len(out), s.predicates
 	if len(predicates) > 0 && predicates[0].invariant() {
@@ -178,6 +197,9 @@ type predicate struct {
 	condition expr
 	needs     needs
 	text      string
+	calls     []int // the slots of its extension functions
+	// wantedPosition is $k in position() = $k, where $k does not depend on the position. Otherwise it is nil.
+	wantedPosition expr
 }
 
 // invariant tells whether the value is the same for every node. An extension function sees the context.
@@ -224,17 +246,15 @@ type filter struct {
 }
 
 func (f *filter) eval(ev *evaluator, at Context) Value {
+	// A position is looked up, so that key('k', .)[1] and $nodes[$i] cost the same for any number of nodes.
+	if p, isPath := f.of.(*path); isPath {
+		return ev.keep(ev.appendChosen(ev.borrow(), p.view(ev, at), f.predicates))
+	}
 	if f.anyItems {
 		return ev.siftItems(ev.items(f.of.eval(ev, at)), f.predicates)
 	}
-	nodes, predicates := ev.nodeSet(f.of, at, "a predicate"), f.predicates
-	// A position is looked up, so that key('k', .)[1] and $nodes[$i] cost the same for any number of nodes.
-	if len(nodes) > 0 && predicates[0].invariant() {
-		nodes = nodes.where(predicates[0].condition.eval(ev, Context{}))
-		predicates = predicates[1:]
-	}
-	ev.account.Hold(NodeSize * len(nodes))
-	return ev.keep(ev.sift(append(ev.borrow(), nodes...), predicates))
+	nodes := ev.nodeSet(f.of, at, "a predicate")
+	return ev.keep(ev.appendChosen(ev.borrow(), nodes, f.predicates))
 }
 
 // where applies a predicate that has one value for all nodes.

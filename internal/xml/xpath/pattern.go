@@ -66,10 +66,10 @@ func (p *parser) patternStep(deep bool) patternStep {
 func (p predicate) positional() bool {
 	switch condition := p.condition.(type) {
 	case *path, *comparison, *logic, *union, *filter:
-		return p.needs&needsPosition != 0
+		return p.needs&(needsPosition|needsSize) != 0
 	case *coreCall:
 		boolean := slices.Contains([]string{"not()", "boolean()", "contains()", "starts-with()", "lang()"}, condition.text)
-		return !boolean || p.needs&needsPosition != 0
+		return !boolean || p.needs&(needsPosition|needsSize) != 0
 	default:
 		return true
 	}

@@ -84,11 +84,12 @@ type needs uint8
 const (
 	needsNode needs = 1 << iota
 	needsPosition
+	needsSize
 	needsVariable
 	needsExtension
 	needsClock
 
-	needsContext = needsNode | needsPosition
+	needsContext = needsNode | needsPosition | needsSize
 )
 
 // CompileError says where and why an expression cannot be compiled.
