@@ -33,7 +33,7 @@ var workloads = map[string]func(context.Context, config) (figures, error){
 	"review": func(ctx context.Context, c config) (figures, error) { return throughput(ctx, c, review) },
 	"echo":   func(ctx context.Context, c config) (figures, error) { return throughput(ctx, c, echo) },
 	"idle":   idle, "fanout": fanOut, "alarms": alarms, "neighbours": neighbours, "overload": overload, "kill": kill,
-	"large": large, "herd": herd, "move": moveAll,
+	"large": large, "herd": herd, "move": moveAll, "lists": lists,
 }
 
 func main() {
