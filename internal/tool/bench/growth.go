@@ -16,6 +16,9 @@ import (
 // copyingShare is the fraction of -n with which a case runs if it copies its list in each turn.
 const copyingShare = 10
 
+// listRounds is how often a case of package listtest is measured. One round is too short to be steady.
+const listRounds = 5
+
 // lists runs each case of package listtest with n items, and a review with n reviewers, and each also with a tenth of that.
 // It gives the server's CPU time for the larger, and how many times that of the smaller it is.
 func lists(ctx context.Context, c config) (figures, error) {
@@ -33,12 +36,12 @@ func lists(ctx context.Context, c config) (figures, error) {
 		if listCase.Copies {
 			n /= copyingShare
 		}
-		err := s.compareSizes(result, listCase.Name, n, func(id string, items int) error { return sumList(ctx, s, listCase.Name, id, items) })
+		err := s.compareSizes(result, listCase.Name, n, listRounds, func(id string, items int) error { return sumList(ctx, s, listCase.Name, id, items) })
 		if err != nil {
 			return nil, err
 		}
 	}
-	return result, s.compareSizes(result, "review", c.n, func(id string, items int) error { return largeReview(ctx, s, id, items) })
+	return result, s.compareSizes(result, "review", c.n, 1, func(id string, items int) error { return largeReview(ctx, s, id, items) })
 }
 
 func writeListCases(folder string) error {
@@ -50,30 +53,46 @@ func writeListCases(folder string) error {
 	return nil
 }
 
-// compareSizes adds the figures of one case. The smaller size runs ten times, so that both meet the garbage collector and the
-// store's upkeep equally often.
-func (s *server) compareSizes(result figures, name string, n int, run func(id string, items int) error) error {
+// sizedRun runs one instance with some number of items, and verifies its result.
+type sizedRun func(id string, items int) error
+
+// compareSizes adds the figures of one case, as medians of some rounds. In each the smaller size runs ten times, so that both
+// sizes meet the garbage collector and the store's upkeep equally often.
+func (s *server) compareSizes(result figures, name string, n, rounds int, run sizedRun) error {
 	const factor = 10
-	var times [2]time.Duration
-	for i, items := range []int{max(n/factor, 1), n} {
-		before, err := s.processorTime()
+	var smaller, larger []float64
+	for round := range rounds {
+		ofSmaller, err := s.timeRuns(fmt.Sprint("smaller-", round), factor, max(n/factor, 1), run)
 		if err != nil {
-			return err
+			return fmt.Errorf("%s: %w", name, err)
 		}
-		for done := 0; done < n; done += items {
-			if err := run(fmt.Sprint(i, "-", done), items); err != nil {
-				return fmt.Errorf("%s with %d items: %w", name, items, err)
-			}
-		}
-		after, err := s.processorTime()
+		ofLarger, err := s.timeRuns(fmt.Sprint("larger-", round), 1, n, run)
 		if err != nil {
-			return err
+			return fmt.Errorf("%s: %w", name, err)
 		}
-		times[i] = after - before
+		smaller = append(smaller, ms(ofSmaller)/factor)
+		larger = append(larger, ms(ofLarger))
 	}
-	result[name+"_ms"] = ms(times[1])
-	result[name+"_ratio"] = factor * float64(times[1]) / float64(times[0])
+	slices.Sort(smaller)
+	slices.Sort(larger)
+	result[name+"_ms"] = larger[rounds/2]
+	result[name+"_ratio"] = larger[rounds/2] / smaller[rounds/2]
 	return nil
+}
+
+// timeRuns returns the server's CPU time for some runs, one after the other.
+func (s *server) timeRuns(idPrefix string, runs, items int, run sizedRun) (time.Duration, error) {
+	before, err := s.processorTime()
+	if err != nil {
+		return 0, err
+	}
+	for i := range runs {
+		if err := run(fmt.Sprint(idPrefix, "-", i), items); err != nil {
+			return 0, fmt.Errorf("with %d items: %w", items, err)
+		}
+	}
+	after, err := s.processorTime()
+	return after - before, err
 }
 
 // processorTime is what the server's threads have used so far.
@@ -98,7 +117,7 @@ func (s *server) processorTime() (total time.Duration, err error) {
 
 func sumList(ctx context.Context, t target, process, id string, items int) error {
 	reply, err := t.send(ctx, post{process: process, operation: "start", body: listtest.Message(id, items), request: true, xml: true})
-	if want := fmt.Sprintf("n>%d</", listtest.Sum(items)); err == nil && !strings.Contains(string(reply), want) {
+	if want := fmt.Sprintf(">%d</", listtest.Sum(items)); err == nil && !strings.Contains(string(reply), want) {
 		return fmt.Errorf("the result is %s, not %d", reply, listtest.Sum(items))
 	}
 	return err

@@ -30,10 +30,10 @@ func (x *Index) children(parent *xmltree.Node, test nodeTest, account *cost.Acco
 	for child := parent.FirstChild; child != nil; child = child.NextSibling {
 		account.Work(1)
 		if test.matches(Node{Tree: child}) {
+			account.Hold(NodeSize) // It is small beside its node, and may be made again and again, so it counts as temporary.
 			list = appendDoubling(list, Node{Tree: child})
 		}
 	}
-	account.Allocate(cost.MapEntrySize + NodeSize*len(list))
 	if x.lists == nil {
 		x.lists = map[*xmltree.Node]map[nodeTest]NodeSet{}
 	}
