@@ -16,7 +16,7 @@ const (
 	// manyTexts is how many texts the message of a process has.
 	manyTexts = 1000
 	// costlyPredicate holds for every text, and takes more work than the step has.
-	costlyPredicate = `[count(../t:text) > 0]`
+	costlyPredicate = `[count(../node()) > 0]`
 )
 
 func tightSteps() bpelrun.Options {
