@@ -14,7 +14,7 @@ import (
 var busyForHours = map[string]fstest.MapFS{
 	"BPEL": proctest.WithItems(proctest.Files(`<sequence>` + proctest.Begin + `<receive partnerLink="client" operation="event" variable="out">{match}</receive>
 <extensionActivity><run:go function="risky"/></extensionActivity>` +
-		proctest.Add(`count($in/t:i[count(../t:i[count(../t:i) = 0]) = 0])`) + `</sequence>`)),
+		proctest.Add(`count($in/t:i[count(../t:i[count(../node()) = 0]) = 0])`) + `</sequence>`)),
 	"jPDL": {"p.jpdl.xml": {Data: []byte(`<process-definition name="P"><start-state><transition to="m"/></start-state>
 <state name="m"><transition to="end"><action class="risky"/><script>while (true) { n++; }</script></transition></state>
 <end-state name="end"/></process-definition>`)}},

@@ -161,7 +161,7 @@ func TestCancelGetsThroughToABusyInstance(t *testing.T) {
 	r.deployFiles(proctest.WithItems(proctest.Files(sequence(proctest.Begin,
 		`<receive partnerLink="client" operation="event" variable="out">{match}</receive>`,
 		`<extensionActivity><run:go function="f"/></extensionActivity>`,
-		proctest.Add(`count($in/t:i[count(../t:i[count(../t:i) = 0]) = 0])`)))))
+		proctest.Add(`count($in/t:i[count(../t:i[count(../node()) = 0]) = 0])`)))))
 	id := r.post("begin", `{"id":"a","i":[`+strings.Repeat(`"",`, 5000)+`""]}`).Instance
 	r.Submit(r.submission("event", "a", ""), func(enginetest.Outcome, error) {})
 	<-busy
