@@ -14,25 +14,31 @@ import (
 	"github.com/bpelrun/bpelrun/store"
 )
 
-// A group of batches is one call of commit_group_2. That takes an advisory lock for each key, present or absent:
-// shared if the group only expects it, and exclusive if it changes it. All groups lock in one order, so none deadlock.
-
+// commit is a batch that waits for its group. A group is one call of commit_group_2.
 type commit struct {
-	batch       *store.Batch
-	keys, bytes int
-	revision    store.Revision // zero if it was refused
+	batch    *store.Batch
+	locks    lockSet
+	bytes    int
+	revision store.Revision // zero if it was refused
 }
 
-func (c *commit) size() (keys, bytes int) { return c.keys, c.bytes }
+func (d *database) newCommit(b *store.Batch) *commit {
+	// Each row counts as this many further bytes, which keeps a group of many small records short.
+	const rowCost = 1024
+	c := &commit{batch: b, locks: locksOf(d.config.schema, b)}
+	for _, w := range b.Writes {
+		c.bytes += rowCost + len(w.Value)
+	}
+	return c
+}
+
+func (c *commit) size() (locks, bytes int) { return len(c.locks), c.bytes }
 
 func (d *database) Commit(ctx context.Context, b *store.Batch) (store.Revision, error) {
 	if err := validate(b); err != nil {
 		return 0, err
 	}
-	c := &commit{batch: b, keys: len(b.Expected) + len(b.Writes) + len(b.Removed) + len(b.Added)}
-	for _, w := range b.Writes {
-		c.bytes += len(w.Value)
-	}
+	c := d.newCommit(b)
 	if err := d.commits.do(ctx, c); err != nil {
 		return 0, err
 	}
@@ -67,10 +73,7 @@ const callCommitGroup = "CALL commit_group_2($1, $2, $3, $4, $5, $6, $7, $8, $9,
 const outOfMemory = "53200" // which is also how the server says that its table of locks is full
 
 func (d *database) commitGroup(ctx context.Context, commits []*commit) error {
-	g := group{schema: d.config.schema, exclusive: map[int64]bool{}, changes: map[string][]change{}}
-	for i, c := range commits {
-		g.add(int32(i), c.batch)
-	}
+	g := newGroup(commits)
 	var (
 		base    int64
 		refused []int32
@@ -85,8 +88,8 @@ func (d *database) commitGroup(ctx context.Context, commits []*commit) error {
 				).Scan(&base, &refused, &marked)
 			})
 		}
-		if len(g.exclusive) <= groupKeys {
-			err := call(g.locks())
+		if len(g.locks) <= groupLocks {
+			err := call(g.locks.inOrder())
 			if failure, ok := errors.AsType[*pgconn.PgError](err); !ok || failure.Code != outOfMemory {
 				return err
 			}

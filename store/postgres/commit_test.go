@@ -49,7 +49,7 @@ func TestEachBatchOfAGroupHasItsOwnVerdict(t *testing.T) {
 		b.Expect("t", step.expect, step.revision)
 		key, deletes := strings.CutPrefix(step.write, "-")
 		b.Writes = []store.Write{{Table: "t", Key: key, Delete: deletes}}
-		group = append(group, &commit{batch: b})
+		group = append(group, d.newCommit(b))
 	}
 	must(t, d.commitGroup(t.Context(), group))
 	agenda, err := d.Agenda(t.Context(), store.Wakeup{}, 99)
@@ -83,7 +83,7 @@ func TestNodesCannotAllRelyOnAbsence(t *testing.T) {
 				b.Expect("t", fmt.Sprint(round, (i+1)%3), 0)
 				b.Expect("t", fmt.Sprint(round, (i+2)%3), 0)
 				if round%10 == i { // too many keys to lock one by one
-					for k := range 2 * groupKeys {
+					for k := range 2 * groupLocks {
 						b.Delete("other", strconv.Itoa(k))
 					}
 				}

@@ -1,7 +1,6 @@
 package postgres
 
 import (
-	"maps"
 	"slices"
 	"time"
 
@@ -12,9 +11,8 @@ import (
 
 // group holds the arguments of commit_group_2.
 type group struct {
-	schema    string
-	exclusive map[int64]bool      // by lock
-	changes   map[string][]change // by record, of the batches so far
+	locks   lockSet
+	changes map[string][]change // by record, of the batches so far
 
 	expectBatch, rivalBatch, rivalEarlier, writeBatch, wakeBatch, noteBatch []int32
 	expectKey, writeKey, writeValue, wakeKey                                [][]byte
@@ -26,6 +24,25 @@ type group struct {
 type change struct {
 	batch   int32
 	deletes bool
+}
+
+func newGroup(commits []*commit) *group {
+	var writes int
+	for _, c := range commits {
+		writes += len(c.batch.Writes)
+	}
+	g := &group{
+		locks:      lockSet{},
+		changes:    make(map[string][]change, writes),
+		writeBatch: make([]int32, 0, writes),
+		writeKey:   make([][]byte, 0, writes),
+		writeValue: make([][]byte, 0, writes),
+	}
+	for place, c := range commits {
+		g.locks.addAll(c.locks)
+		g.add(int32(place), c.batch)
+	}
+	return g
 }
 
 func (g *group) add(place int32, b *store.Batch) {
@@ -43,7 +60,6 @@ func (g *group) addExpectations(place int32, expected []store.Expectation) {
 	var rival [groupRequests]bool
 	for _, e := range expected {
 		key := recordKey(e.Table, e.Key)
-		g.lock(key, false)
 		g.expectBatch = append(g.expectBatch, place)
 		g.expectKey = append(g.expectKey, []byte(key))
 		g.expectRevision = append(g.expectRevision, int64(e.Revision))
@@ -67,7 +83,6 @@ func (g *group) addWrites(place int32, writes []store.Write) {
 			continue
 		}
 		g.changes[key] = append(changes, change{place, w.Delete})
-		g.lock(key, true)
 		if w.Delete {
 			w.Value = nil
 		} else if w.Value == nil {
@@ -90,23 +105,8 @@ func (g *group) addWakeups(place int32, b *store.Batch) {
 		due[string(wakeupKey(w))] = pgtype.Timestamptz{Time: time.UnixMicro(max(0, w.At.UnixMicro())), Valid: true}
 	}
 	for key, at := range due {
-		g.lock(key, true)
 		g.wakeBatch = append(g.wakeBatch, place)
 		g.wakeKey = append(g.wakeKey, []byte(key))
 		g.wakeAt = append(g.wakeAt, at)
 	}
-}
-
-func (g *group) lock(key string, exclusive bool) {
-	id := lockID(g.schema, key)
-	g.exclusive[id] = g.exclusive[id] || exclusive
-}
-
-func (g *group) locks() (ids []int64, exclusive []bool) {
-	ids = slices.AppendSeq(make([]int64, 0, len(g.exclusive)), maps.Keys(g.exclusive))
-	slices.Sort(ids)
-	for _, id := range ids {
-		exclusive = append(exclusive, g.exclusive[id])
-	}
-	return ids, exclusive
 }

@@ -11,11 +11,14 @@ import (
 
 func recordKey(table store.Table, key string) string { return string(table) + "/" + key }
 
+// instanceID is the length of an instance's id, with which the keys of its records begin.
+const instanceID = 15
+
 // stem is the name under which a deleted record is marked, and is a prefix of its key. One step deletes many records
-// of the table "state", whose keys begin with the 15 bytes of the instance's id, so those share a mark. Any other
+// of the table "state", whose keys begin with the instance's id, so those share a mark. Any other
 // record has its own. commit_group_2 follows the same rule.
 func stem(key []byte) []byte {
-	const stateTable, instanceID = "state/", 15
+	const stateTable = "state/"
 	if bytes.HasPrefix(key, []byte(stateTable)) {
 		return key[:min(len(key), len(stateTable)+instanceID)]
 	}
@@ -36,6 +39,18 @@ func wakeupKey(w store.Wakeup) []byte {
 func wakeupOf(key []byte) store.Wakeup {
 	micros := int64(binary.BigEndian.Uint64(key) ^ signBit)
 	return store.Wakeup{At: time.UnixMicro(micros).UTC(), Key: string(key[timeSize:])}
+}
+
+// recordLock names the advisory lock that covers a record. A commit writes many records of an instance together with its
+// head, so they all have the head's lock. Any other record has its own.
+//
+// Nodes of earlier schema versions lock each record. They still exclude this one, because they expect only the head among
+// these records, and store the others only in a commit that locks the head too.
+func recordLock(schema string, table store.Table, key string) int64 {
+	if (table == "state" || table == "history" || table == "claims") && len(key) >= instanceID {
+		table, key = "instances", key[:instanceID]
+	}
+	return lockID(schema, recordKey(table, key))
 }
 
 // lockID names an advisory lock. All nodes must agree on it; two keys that share one only wait for each other.

@@ -19,8 +19,11 @@ var createRecords string
 //go:embed 002_confirmations.sql
 var createConfirmations string
 
+//go:embed 003_cheaper_writes.sql
+var cheapenWrites string
+
 // migrations are never edited once released. A schema's version is the number that it has had.
-var migrations = []string{createRecords, createConfirmations}
+var migrations = []string{createRecords, createConfirmations, cheapenWrites}
 
 // migrate brings the schema up to date, and returns a new node's number.
 func migrate(ctx context.Context, c config) (node int32, err error) {

@@ -11,34 +11,50 @@ import (
 	"github.com/bpelrun/bpelrun/store"
 )
 
-// recordQuery selects records, in two forms. Each row has a key, a revision, a value and a mark. A row with revision
-// zero is no record, and is there for its mark.
+// recordQuery selects records, in two forms. Each row has the number of the read that it answers, a key, a revision, a value
+// and a mark. A row with revision zero is no record, and is there for its mark.
 type recordQuery struct {
 	// plain costs next to nothing more than the records. If a standby is required, it adds a row with some mark.
 	plain string
 	// withMarks gives the marks of the unconfirmed commits that wrote the records, or may have deleted others. It has
-	// one more parameter than plain: an array of stems.
+	// two more parameters than plain: where the ranges of stems begin, and where they end.
 	withMarks string
 }
 
 var (
-	selectByKey    = newRecordQuery("key = ANY ($1)", "stem = ANY ($2)")
-	selectForward  = newRecordQuery("key >= $1 AND key < $2 ORDER BY key LIMIT $3", "stem >= ($4::bytea[])[1] AND stem < $2")
-	selectBackward = newRecordQuery("key >= $1 AND key < $2 ORDER BY key DESC LIMIT $3", "stem >= ($4::bytea[])[1] AND stem < $2")
+	selectForward  = newRecordQuery(3, "SELECT 0, key, revision, value FROM records WHERE key >= $1 AND key < $2 ORDER BY key LIMIT $3")
+	selectBackward = newRecordQuery(3, "SELECT 0, key, revision, value FROM records WHERE key >= $1 AND key < $2 ORDER BY key DESC LIMIT $3")
+	// selectGroup gives the records that have one of some keys the number zero, and numbers the ranges from 1. It cuts a
+	// range short after $4 records, and leaves out its values of more than $5 bytes.
+	selectGroup = newRecordQuery(5, `SELECT 0, key, revision, value FROM records WHERE key = ANY ($1)
+		UNION ALL SELECT s.number::integer, r.* FROM unnest($2::bytea[], $3::bytea[]) WITH ORDINALITY s (first, past, number), LATERAL (
+			SELECT key, revision, CASE WHEN octet_length(value) <= $5 THEN value END
+			FROM records WHERE key >= s.first AND key < s.past ORDER BY key LIMIT $4) r`)
 )
 
-func newRecordQuery(whichRecords, whichDeletions string) recordQuery {
+func newRecordQuery(parameters int, records string) recordQuery {
 	const (
-		plain = `(SELECT key, revision, value, NULL::bigint FROM records WHERE %s)
-			UNION ALL SELECT NULL, 0, NULL, 0 WHERE standby_required()`
-		withMarks = `(SELECT key, revision, value, (SELECT base FROM unconfirmed_commits WHERE base = revision / 128 * 128) FROM records WHERE %s)
-			UNION ALL SELECT NULL, 0, NULL, base FROM unconfirmed_deletions WHERE %s`
+		plain = `SELECT *, NULL::bigint FROM (%s) found
+			UNION ALL SELECT 0, NULL, 0, NULL, 0 WHERE standby_required()`
+		// OFFSET makes the server look up each range in the index, whatever it believes of the table's size.
+		withMarks = `SELECT *, (SELECT base FROM unconfirmed_commits WHERE base = revision / 128 * 128) FROM (%s) found
+			UNION ALL SELECT 0, NULL, 0, NULL, d.base FROM unnest($%d::bytea[], $%d::bytea[]) s (first, past), LATERAL (
+				SELECT base FROM unconfirmed_deletions WHERE stem >= s.first AND stem < s.past OFFSET 0) d`
 	)
-	return recordQuery{fmt.Sprintf(plain, whichRecords), fmt.Sprintf(withMarks, whichRecords, whichDeletions)}
+	return recordQuery{fmt.Sprintf(plain, records), fmt.Sprintf(withMarks, records, parameters+1, parameters+2)}
 }
 
-// readRecords runs a query, and returns its records in any order once all that it saw is confirmed.
-func (d *database) readRecords(ctx context.Context, query recordQuery, stems [][]byte, args ...any) ([]store.Record, error) {
+// keyRanges are ranges of keys, as the columns of a list. Each begins with its first key, and ends before the one past it.
+type keyRanges struct{ first, past [][]byte }
+
+func (r *keyRanges) add(first, past []byte) {
+	r.first = append(r.first, first)
+	r.past = append(r.past, past)
+}
+
+// readRecords runs a query, and returns its records once all that it saw is confirmed. They are listed by the number of
+// their read, and otherwise in any order. Stems are those under which the deletion of such a record would be marked.
+func (d *database) readRecords(ctx context.Context, query recordQuery, stems keyRanges, args ...any) (map[int32][]store.Record, error) {
 	var found selection
 	err := d.withConnection(ctx, func(ctx context.Context, conn *pgxpool.Conn) (err error) {
 		if !d.expectsMarks.Load() {
@@ -48,7 +64,7 @@ func (d *database) readRecords(ctx context.Context, query recordQuery, stems [][
 			}
 			d.expectsMarks.Store(true)
 		}
-		found, err = runQuery(ctx, conn, query.withMarks, append(args, stems))
+		found, err = runQuery(ctx, conn, query.withMarks, append(args, stems.first, stems.past))
 		if err != nil {
 			return err
 		}
@@ -62,21 +78,24 @@ func (d *database) readRecords(ctx context.Context, query recordQuery, stems [][
 
 // selection is the result of a recordQuery.
 type selection struct {
-	records []store.Record
+	records map[int32][]store.Record
 	marks   []int64
 }
 
 func runQuery(ctx context.Context, conn *pgxpool.Conn, query string, args []any) (selection, error) {
 	var (
-		found      selection
-		key, value []byte
-		revision   int64
-		mark       pgtype.Int8
+		found    = selection{records: map[int32][]store.Record{}}
+		number   int32
+		key      pgtype.DriverBytes
+		value    []byte
+		revision int64
+		mark     pgtype.Int8
 	)
 	rows, _ := conn.Query(ctx, query, args...) // The rows report the query's error.
-	_, err := pgx.ForEachRow(rows, []any{&key, &revision, &value, &mark}, func() error {
+	_, err := pgx.ForEachRow(rows, []any{&number, &key, &revision, &value, &mark}, func() error {
 		if revision != 0 {
-			found.records = append(found.records, store.Record{Key: string(key), Value: value, Revision: store.Revision(revision)})
+			record := store.Record{Key: string(key), Value: value, Revision: store.Revision(revision)}
+			found.records[number] = append(found.records[number], record)
 		}
 		if mark.Valid {
 			found.marks = append(found.marks, mark.Int64)

@@ -12,41 +12,102 @@ import (
 	"github.com/bpelrun/bpelrun/store"
 )
 
+// A scan shares a statement with other reads only if it is as small as this, so that it does not hold them up.
+const (
+	sharedScanRecords = 256
+	sharedScanValue   = 16 << 10
+)
+
+// read asks for the record with a key, or for all whose keys begin with it.
 type read struct {
-	key    string
-	record store.Record
+	key      string
+	isPrefix bool
+	records  []store.Record
 }
 
-func (r *read) size() (keys, bytes int) { return 1, len(r.key) }
+func (r *read) size() (locks, bytes int) { return 0, len(r.key) }
+
+// isComplete tells whether a group's statement has returned all that has the prefix.
+func (r *read) isComplete() bool {
+	isLeftOut := func(record store.Record) bool { return record.Value == nil }
+	return len(r.records) < sharedScanRecords && !slices.ContainsFunc(r.records, isLeftOut)
+}
 
 func (d *database) Get(ctx context.Context, table store.Table, key string) (store.Record, error) {
 	r := &read{key: recordKey(table, key)}
 	if err := d.reads.do(ctx, r); err != nil {
 		return store.Record{}, err
 	}
-	r.record.Key = key
-	return r.record, nil
+	record := r.records[0]
+	record.Key = key
+	return record, nil
 }
 
 func (d *database) readGroup(ctx context.Context, group []*read) error {
-	keys := make([][]byte, len(group))
-	stems := make([][]byte, len(group))
-	for i, r := range group {
-		keys[i] = []byte(r.key)
-		stems[i] = stem(keys[i])
-	}
-	records, err := d.readRecords(ctx, selectByKey, stems, keys)
-	found := make(map[string]store.Record, len(records))
-	for _, record := range records {
-		found[record.Key] = record
-	}
+	var (
+		keys          [][]byte
+		ranges, stems keyRanges
+	)
 	for _, r := range group {
-		r.record = found[r.key]
+		key := []byte(r.key)
+		if r.isPrefix {
+			past := []byte(pastPrefix(r.key))
+			ranges.add(key, past)
+			stems.add(stem(key), past)
+		} else {
+			keys = append(keys, key)
+			stems.add(stem(key), append(slices.Clip(stem(key)), 0))
+		}
+	}
+	found, err := d.readRecords(ctx, selectGroup, stems, keys, ranges.first, ranges.past, sharedScanRecords, sharedScanValue)
+	byKey := make(map[string]store.Record, len(keys))
+	for _, record := range found[0] {
+		byKey[record.Key] = record
+	}
+	var rangeNumber int32
+	for _, r := range group {
+		if r.isPrefix {
+			rangeNumber++
+			r.records = found[rangeNumber]
+		} else {
+			r.records = []store.Record{byKey[r.key]}
+		}
 	}
 	return err
 }
 
 func (d *database) Scan(ctx context.Context, table store.Table, r store.Range) ([]store.Record, error) {
+	records, err := d.scan(ctx, table, r)
+	// A union promises no order.
+	slices.SortFunc(records, func(a, b store.Record) int {
+		if r.Reverse {
+			return strings.Compare(b.Key, a.Key)
+		}
+		return strings.Compare(a.Key, b.Key)
+	})
+	tableLength := len(recordKey(table, ""))
+	for i := range records {
+		records[i].Key = records[i].Key[tableLength:]
+	}
+	return records, err
+}
+
+// scan returns the records of a range in any order, with the table's name in their keys. A scan of a whole prefix is how an
+// instance is loaded, which is frequent and usually small, so it first tries to share a statement.
+func (d *database) scan(ctx context.Context, table store.Table, r store.Range) ([]store.Record, error) {
+	if r.Prefix != "" && r.After == "" && r.Limit == 0 {
+		shared := &read{key: recordKey(table, r.Prefix), isPrefix: true}
+		if err := d.reads.do(ctx, shared); err != nil {
+			return nil, err
+		}
+		if shared.isComplete() {
+			return shared.records, nil
+		}
+	}
+	return d.scanAlone(ctx, table, r)
+}
+
+func (d *database) scanAlone(ctx context.Context, table store.Table, r store.Range) ([]store.Record, error) {
 	from := recordKey(table, r.Prefix)
 	to := pastPrefix(from)
 	query := selectForward
@@ -63,18 +124,10 @@ func (d *database) Scan(ctx context.Context, table store.Table, r store.Range) (
 	if r.Limit == 0 {
 		r.Limit = math.MaxInt
 	}
-	records, err := d.readRecords(ctx, query, [][]byte{stem([]byte(from))}, []byte(from), []byte(to), r.Limit)
-	// A union promises no order.
-	slices.SortFunc(records, func(a, b store.Record) int {
-		if r.Reverse {
-			return strings.Compare(b.Key, a.Key)
-		}
-		return strings.Compare(a.Key, b.Key)
-	})
-	for i := range records {
-		records[i].Key = records[i].Key[len(recordKey(table, "")):]
-	}
-	return records, err
+	var stems keyRanges
+	stems.add(stem([]byte(from)), []byte(to))
+	found, err := d.readRecords(ctx, query, stems, []byte(from), []byte(to), r.Limit)
+	return found[0], err
 }
 
 // pastPrefix is the least key after all that have a prefix. The slash after the table's name ends the loop.
