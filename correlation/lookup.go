@@ -25,15 +25,14 @@ type Lookup struct {
 
 // Find looks up a message's keys.
 func (x Index) Find(ctx context.Context, carried []Key) (*Lookup, error) {
-	lookup := &Lookup{keys: carried}
+	anchors, err := x.readAnchors(ctx, carried)
+	if err != nil {
+		return nil, err
+	}
+	lookup := &Lookup{keys: carried, anchors: anchors}
 	var holdersByKey [][]string
-	for _, key := range carried {
-		anchor, err := x.Store.Get(ctx, keysTable, anchorOf(key))
-		if err != nil {
-			return nil, err
-		}
-		lookup.anchors = append(lookup.anchors, anchor)
-		holders, partial, err := x.oldestHolders(ctx, key, anchor)
+	for i, key := range carried {
+		holders, partial, err := x.oldestHolders(ctx, key, anchors[i])
 		if err != nil {
 			return nil, err
 		}

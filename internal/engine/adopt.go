@@ -31,14 +31,13 @@ func (tx *Transaction) recordClaims() error {
 }
 
 func (tx *Transaction) claimAndAdopt(c kernel.Claim) error {
-	e := tx.engine
 	limit := 0
 	if c.Route != nil {
 		limit = parkedPerOpenRoute
 	}
 	for {
 		// Those that the transaction has already taken are still in the store.
-		parked, err := e.Records.Index.Claim(e.ctx, &tx.batch, c.Key, tx.id.Key(), tx.adoptedUpTo[c.Key], limit)
+		parked, err := tx.indexForClaim(c.Key).Claim(tx.engine.ctx, &tx.batch, c.Key, tx.id.Key(), tx.adoptedUpTo[c.Key], limit)
 		if err != nil {
 			return err
 		}

@@ -36,6 +36,10 @@ type cluster interface {
 	// noteConflict follows the discovery that an instance in memory was stale. For a while after it, isContended is true.
 	noteConflict()
 	isContended() bool
+	// guessesKeysUnused tells whether a new instance claims its keys without reading them first; see indexForClaim. For a
+	// while after noteRefusedStart it is false.
+	guessesKeysUnused() bool
+	noteRefusedStart()
 }
 
 // noNode is the node of an engine that has its store to itself.

@@ -26,6 +26,8 @@ type clusterNode struct {
 	leave  func()
 	// lastConflict is when an instance in memory was last found stale, in Unix milliseconds.
 	lastConflict atomic.Int64
+	// lastRefusedStart is when the commit of a new instance was last refused, in Unix milliseconds.
+	lastRefusedStart atomic.Int64
 
 	mu       sync.Mutex
 	lastSeen map[store.Node]time.Time
@@ -154,4 +156,11 @@ func (n *clusterNode) noteConflict() { n.lastConflict.Store(n.engine.clock.Now()
 
 func (n *clusterNode) isContended() bool {
 	return n.engine.clock.Now().UnixMilli()-n.lastConflict.Load() <= time.Second.Milliseconds()
+}
+
+func (n *clusterNode) noteRefusedStart() { n.lastRefusedStart.Store(n.engine.clock.Now().UnixMilli()) }
+
+// guessesKeysUnused lets processes that do share or reuse keys lose to the guess only once a minute.
+func (n *clusterNode) guessesKeysUnused() bool {
+	return n.engine.clock.Now().UnixMilli()-n.lastRefusedStart.Load() > time.Minute.Milliseconds()
 }

@@ -31,6 +31,8 @@ func (n *singleNode) notify(request ident.ID, t notice) { n.engine.callers.notif
 func (*singleNode) verify(*kernel.Instance) error       { return nil }
 func (*singleNode) noteConflict()                       {}
 func (*singleNode) isContended() bool                   { return false }
+func (*singleNode) guessesKeysUnused() bool             { return false }
+func (*singleNode) noteRefusedStart()                   {}
 
 func (n *singleNode) start(ctx context.Context) error {
 	e := n.engine

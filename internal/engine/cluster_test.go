@@ -41,6 +41,7 @@ type link struct {
 	down        bool
 	unconfirmed bool          // the next commit is applied, but its answer is lost
 	slowRead    *store.Record // the next head to be read was on its way while it changed
+	keyReads    int
 }
 
 var errLink = errors.New("the link is down")
@@ -50,6 +51,9 @@ func (r *rig) link() *link { return r.config.Store.(node).link }
 func (n node) Get(ctx context.Context, table store.Table, key string) (store.Record, error) {
 	if n.down {
 		return store.Record{}, errLink
+	}
+	if table == "keys" {
+		n.keyReads++
 	}
 	if old := n.slowRead; old != nil && table == kernel.Heads {
 		n.slowRead = nil
@@ -182,6 +186,22 @@ func TestAnyNodeTakesAnyMessageInAnyOrder(t *testing.T) {
 		equal(r, "instances", len(items(nodes[0].Instances(r.ctx, queries.InstanceFilter{}, queries.Paging{}))), 1)
 		equal(r, "wake-ups", len(agendaOf(r)), 0)
 	}
+}
+
+func TestANewInstanceReadsItsKeysOnlyAfterSomeWereInUse(t *testing.T) {
+	r := newRig(t, engine.Config{}, sequence(proctest.Begin, proctest.Stop))
+	nodes := r.nodes(2, nil)
+	readsToBegin := func(id string) int {
+		before := nodes[0].link().keyReads
+		nodes[0].post("begin", id)
+		return nodes[0].link().keyReads - before
+	}
+	onlyRouting := readsToBegin("a")
+	nodes[1].post("stop", "b")
+	equal(r, "an instance whose last message was parked", nodes[0].instance(nodes[0].post("begin", "b").Instance).State, "completed")
+	equal(r, "reads after the wrong guess", readsToBegin("c"), onlyRouting+1)
+	r.advance(2 * time.Minute)
+	equal(r, "reads much later", readsToBegin("d"), onlyRouting)
 }
 
 func TestOneNodeSendsACallUntilItDies(t *testing.T) {

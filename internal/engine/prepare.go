@@ -5,6 +5,7 @@ import (
 	"github.com/bpelrun/bpelrun/internal/engine/instances"
 	"github.com/bpelrun/bpelrun/internal/engine/records"
 	"github.com/bpelrun/bpelrun/internal/kernel"
+	"github.com/bpelrun/bpelrun/store"
 )
 
 // prepare gets a transaction what it needs before its first step: memory, and the instance as the store has it.
@@ -14,7 +15,7 @@ func (tx *Transaction) prepare() error {
 	if tx.in != nil && !tx.mayBeStale() && tx.reserveLoaded() {
 		return tx.beginWatch()
 	}
-	head, err := e.Loader.Head(e.ctx, tx.id)
+	head, err := e.Loader.HeadToLoad(e.ctx, tx.id, tx.revisionInMemory())
 	if err != nil {
 		return err
 	}
@@ -31,13 +32,21 @@ func (tx *Transaction) prepare() error {
 		tx.breakdown = nil // Another node has got further.
 	}
 	tx.watch.revision = head.Revision
-	if err := tx.reserve(head.MemoryToReserve()); err != nil {
+	if err := tx.reserve(&head); err != nil {
 		return err
 	}
 	if head.Quarantine != nil || tx.breakdown != nil {
 		return tx.loadSalvaged(head)
 	}
 	return tx.load(head)
+}
+
+// revisionInMemory is zero if the instance is not in memory.
+func (tx *Transaction) revisionInMemory() store.Revision {
+	if tx.in == nil {
+		return 0
+	}
+	return tx.in.Revision
 }
 
 // mayBeStale tells whether to check an instance in memory before steps are wasted on it.

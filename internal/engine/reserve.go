@@ -24,14 +24,16 @@ func (tx *Transaction) reserveLoaded() (reserved bool) {
 	return reserved
 }
 
-// reserve waits for memory, unless the transaction must not.
-func (tx *Transaction) reserve(bytes int) error {
+// reserve waits for the memory to load an instance, unless the transaction must not.
+func (tx *Transaction) reserve(head *instances.Head) error {
+	bytes := head.MemoryToReserve()
 	pool := tx.engine.Memory.Instances
 	var reserved bool
 	tx.reserved, reserved = pool.TryReserve(bytes)
 	if reserved || tx.mustNotWait() {
 		return nil
 	}
+	head.DropParts()
 	return tx.wait(func(ctx context.Context) (err error) {
 		tx.reserved, err = pool.Reserve(ctx, bytes)
 		return err

@@ -101,6 +101,9 @@ func (r *runner) afterFailure(tx *Transaction, err error) (again bool) {
 		r.putBack(tx.inputs)
 		return isStored
 	case errors.Is(err, store.ErrConflict):
+		if !isStored {
+			e.cluster.noteRefusedStart() // This comes first, so that the next try reads its keys.
+		}
 		r.putBack(tx.inputs)
 		e.cluster.noteConflict()
 		return isStored && !tx.isLeftToOtherNode()

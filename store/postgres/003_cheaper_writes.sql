@@ -1,7 +1,7 @@
 -- commit_group_2 applies the batches whose expectations hold. Arrays with one prefix are the columns of a list, in
 -- which "batch" is a place in the group. It commits by itself, so no lock is held while the server waits for a node.
 --
--- It differs from that of schema version 2 only in how it writes records, so nodes of that version go on calling it.
+-- It differs from that of schema version 2 only in how it writes, so nodes of that version go on calling it.
 CREATE OR REPLACE PROCEDURE commit_group_2(
     lock_id bigint[], lock_exclusive boolean[], -- in ascending order; null to lock all records
     expect_batch integer[], expect_key bytea[], expect_revision bigint[],
@@ -15,6 +15,8 @@ CREATE OR REPLACE PROCEDURE commit_group_2(
 DECLARE
     deleted_keys bytea[];
     removed bytea[];
+    added bytea[];
+    added_due timestamptz[];
 BEGIN
     IF lock_id IS NULL THEN
         PERFORM pg_advisory_xact_lock(lock_space(), 0);
@@ -56,19 +58,24 @@ BEGIN
     SELECT array_agg(key) INTO deleted_keys FROM deleted;
 
     IF wake_batch IS NOT NULL THEN
-        -- River takes an available job at its scheduled_at, without a leader. Each poll reads the index entries of
-        -- all available jobs, though, so distant ones wait as scheduled.
-        WITH latest AS (
+        SELECT array_agg(key) FILTER (WHERE due IS NULL), array_agg(key) FILTER (WHERE due IS NOT NULL),
+            array_agg(due) FILTER (WHERE due IS NOT NULL)
+        INTO removed, added, added_due
+        FROM (
             SELECT DISTINCT ON (w.key) w.* FROM unnest(wake_batch, wake_key, wake_at) w (batch, key, due)
             WHERE w.batch <> ALL (refused) ORDER BY w.key, w.batch DESC
-        ), added AS (
+        ) latest;
+
+        -- This statement is costly even without rows, because the server prepares all of River's constraints and indexes.
+        IF added IS NOT NULL THEN
+            -- River takes an available job at its scheduled_at, without a leader. Each poll reads the index entries of
+            -- all available jobs, though, so distant ones wait as scheduled.
             INSERT INTO river_job (kind, args, max_attempts, unique_key, scheduled_at, state)
             SELECT 'wakeup', '{}', 32767, key, due,
                 CASE WHEN due < now() + interval '1 minute' THEN 'available' ELSE 'scheduled' END::river_job_state
-            FROM latest WHERE due IS NOT NULL
-            ON CONFLICT (unique_key) WHERE unique_states IS NULL DO NOTHING
-        )
-        SELECT array_agg(key) INTO removed FROM latest WHERE due IS NULL;
+            FROM unnest(added, added_due) w (key, due)
+            ON CONFLICT (unique_key) WHERE unique_states IS NULL DO NOTHING;
+        END IF;
 
         -- River updates jobs in any order, so waiting for one while holding another could deadlock.
         WHILE removed IS NOT NULL LOOP

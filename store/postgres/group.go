@@ -15,7 +15,7 @@ type group struct {
 	changes map[string][]change // by record, of the batches so far
 
 	expectBatch, rivalBatch, rivalEarlier, writeBatch, wakeBatch, noteBatch []int32
-	expectKey, writeKey, writeValue, wakeKey                                [][]byte
+	expectKey, writeKey, writeValue, wakeKey                                byteStrings
 	expectRevision                                                          []int64
 	wakeAt                                                                  []pgtype.Timestamptz
 	noteText                                                                []string
@@ -35,8 +35,8 @@ func newGroup(commits []*commit) *group {
 		locks:      lockSet{},
 		changes:    make(map[string][]change, writes),
 		writeBatch: make([]int32, 0, writes),
-		writeKey:   make([][]byte, 0, writes),
-		writeValue: make([][]byte, 0, writes),
+		writeKey:   make(byteStrings, 0, writes),
+		writeValue: make(byteStrings, 0, writes),
 	}
 	for place, c := range commits {
 		g.locks.addAll(c.locks)

@@ -1,9 +1,9 @@
 package postgres
 
 import (
-	"bytes"
 	"encoding/binary"
 	"hash/fnv"
+	"strings"
 	"time"
 
 	"github.com/bpelrun/bpelrun/store"
@@ -17,9 +17,9 @@ const instanceID = 15
 // stem is the name under which a deleted record is marked, and is a prefix of its key. One step deletes many records
 // of the table "state", whose keys begin with the instance's id, so those share a mark. Any other
 // record has its own. commit_group_2 follows the same rule.
-func stem(key []byte) []byte {
+func stem(key string) string {
 	const stateTable = "state/"
-	if bytes.HasPrefix(key, []byte(stateTable)) {
+	if strings.HasPrefix(key, stateTable) {
 		return key[:min(len(key), len(stateTable)+instanceID)]
 	}
 	return key

@@ -3,37 +3,44 @@ package postgres
 import (
 	"testing"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/bpelrun/bpelrun/internal/test/pgtest"
 	"github.com/bpelrun/bpelrun/store"
 )
 
-func TestASchemaOfVersionOneIsUpgradedUnderARunningNode(t *testing.T) {
+func TestAnOlderSchemaIsUpgradedUnderARunningNode(t *testing.T) {
 	t.Parallel()
+	const arguments = `NULL, NULL, NULL, NULL, NULL, NULL, NULL, '{0}', $1, '{value}', '{0}', $2, '{epoch}', NULL, NULL, NULL, NULL`
+	t.Run("version 1", func(t *testing.T) { upgradeUnderRunningNode(t, 1, "CALL commit_group("+arguments+")") })
+	t.Run("version 2", func(t *testing.T) { upgradeUnderRunningNode(t, 2, "CALL commit_group_2("+arguments+", NULL)") })
+}
+
+// upgradeUnderRunningNode has a node of an older schema version commit by a call, before and after the upgrade.
+func upgradeUnderRunningNode(t *testing.T, version int, call string) {
 	url := pgtest.URL(t)
 	c, err := parseConfig(url)
 	must(t, err)
 	oldNode, err := pgxpool.NewWithConfig(t.Context(), c.pool(1, nil))
 	must(t, err)
 	defer oldNode.Close()
-	must(t, upgrade(t.Context(), oldNode, c.schema, migrations[:1]))
+	must(t, upgrade(t.Context(), oldNode, c.schema, migrations[:version]))
 	_, err = oldNode.Exec(t.Context(), "SELECT pg_advisory_unlock_all()")
 	must(t, err)
 
 	wakeup := store.Wakeup{Key: "w"}
-	writeAsVersionOne := func(key string) store.Revision {
-		const call = `CALL commit_group(NULL, NULL, NULL, NULL, NULL, NULL, NULL,
-			'{0}', $1, '{value}', '{0}', $2, '{epoch}', NULL, NULL, NULL, NULL)`
-		var base int64
+	writeAsOldNode := func(key string) store.Revision {
 		keys := [][]byte{[]byte(recordKey("t", key))}
 		wakeups := [][]byte{wakeupKey(wakeup)}
-		must(t, oldNode.QueryRow(t.Context(), call, keys, wakeups).Scan(&base, nil))
-		return store.Revision(base)
+		rows, _ := oldNode.Query(t.Context(), call, keys, wakeups) // The rows report the query's error.
+		results, err := pgx.CollectOneRow(rows, pgx.RowToMap)
+		must(t, err)
+		return store.Revision(results["base"].(int64))
 	}
-	revisions := map[string]store.Revision{"before": writeAsVersionOne("before")}
+	revisions := map[string]store.Revision{"before": writeAsOldNode("before")}
 	d := open(t, url)
-	revisions["after"] = writeAsVersionOne("after")
+	revisions["after"] = writeAsOldNode("after")
 
 	for key, revision := range revisions {
 		record, err := d.Get(t.Context(), "t", key)

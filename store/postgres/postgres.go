@@ -61,10 +61,10 @@ func Open(ctx context.Context, url string) (store.Shared, error) {
 		return nil, d.describe(err)
 	}
 	d.lifetime, d.endLifetime = context.WithCancel(context.Background())
-	// Two of each: one is at work while the other waits for the network or the disk. More would make smaller groups.
+	// At least two of each, so that one slow statement does not hold up all others.
 	workers := max(2, int(c.recordConnections())/4)
-	d.reads = startQueue(d.lifetime, &d.background, workers, d.readGroup)
-	d.commits = startQueue(d.lifetime, &d.background, workers, d.commitGroup)
+	d.reads = startQueue(d.lifetime, &d.background, workers, d.readGroup, nil)
+	d.commits = startQueue(d.lifetime, &d.background, workers, d.commitGroup, d.reads.progress)
 	d.background.Go(d.keepRemovingMarks)
 	return d, nil
 }

@@ -24,14 +24,17 @@ type recordQuery struct {
 var (
 	selectForward  = newRecordQuery(3, "SELECT 0, key, revision, value FROM records WHERE key >= $1 AND key < $2 ORDER BY key LIMIT $3")
 	selectBackward = newRecordQuery(3, "SELECT 0, key, revision, value FROM records WHERE key >= $1 AND key < $2 ORDER BY key DESC LIMIT $3")
-	// selectGroup gives the records that have one of some keys the number zero, and numbers the ranges from 1. It cuts a
-	// range short after $4 records, and leaves out its values of more than $5 bytes.
-	selectGroup = newRecordQuery(5, `SELECT 0, key, revision, value FROM records WHERE key = ANY ($1)
-		UNION ALL SELECT s.number::integer, r.* FROM unnest($2::bytea[], $3::bytea[]) WITH ORDINALITY s (first, past, number), LATERAL (
-			SELECT key, revision, CASE WHEN octet_length(value) <= $5 THEN value END
-			FROM records WHERE key >= s.first AND key < s.past ORDER BY key LIMIT $4) r`)
+	// selectGroup gives the records that have one of some keys the number zero, and numbers the ranges from 1. It skips a
+	// range whose head is absent or has the known revision. It cuts a range short, and leaves out its large values.
+	selectGroup = newRecordQuery(5, fmt.Sprintf(`SELECT 0, key, revision, value FROM records WHERE key = ANY ($1)
+		UNION ALL SELECT s.number::integer, r.*
+		FROM unnest($2::bytea[], $3::bytea[], $4::bytea[], $5::bigint[]) WITH ORDINALITY s (first, past, head, known, number), LATERAL (
+			SELECT key, revision, CASE WHEN octet_length(value) <= %d THEN value END FROM records
+			WHERE key >= s.first AND key < s.past AND (SELECT revision FROM records WHERE key = s.head) <> s.known
+			ORDER BY key LIMIT %d) r`, sharedScanValue, sharedScanRecords))
 )
 
+// newRecordQuery completes a query that has some number of parameters.
 func newRecordQuery(parameters int, records string) recordQuery {
 	const (
 		plain = `SELECT *, NULL::bigint FROM (%s) found
@@ -44,12 +47,15 @@ func newRecordQuery(parameters int, records string) recordQuery {
 	return recordQuery{fmt.Sprintf(plain, records), fmt.Sprintf(withMarks, records, parameters+1, parameters+2)}
 }
 
-// keyRanges are ranges of keys, as the columns of a list. Each begins with its first key, and ends before the one past it.
-type keyRanges struct{ first, past [][]byte }
+// byteStrings is a bytea[], which pgx encodes without the reflection that it would use for a [][]byte.
+type byteStrings = pgtype.FlatArray[[]byte]
 
-func (r *keyRanges) add(first, past []byte) {
-	r.first = append(r.first, first)
-	r.past = append(r.past, past)
+// keyRanges are ranges of keys, as the columns of a list. Each begins with its first key, and ends before the one past it.
+type keyRanges struct{ first, past byteStrings }
+
+func (r *keyRanges) add(first, past string) {
+	r.first = append(r.first, []byte(first))
+	r.past = append(r.past, []byte(past))
 }
 
 // readRecords runs a query, and returns its records once all that it saw is confirmed. They are listed by the number of

@@ -17,8 +17,13 @@ const (
 	groupBytes    = 4 << 20
 )
 
-// patience is how long the requests that arrive during a statement wait for its end, before another worker serves them.
-var patience = envDuration("PATIENCE", 5*time.Millisecond)
+const (
+	// patience is how long the requests that arrive during a statement wait for its end, before another worker serves them.
+	patience = 10 * time.Millisecond
+	// A group of fewer requests than worthwhileGroup waits up to longestHold for those that are known to be on their way.
+	worthwhileGroup = 16
+	longestHold     = 5 * time.Millisecond
+)
 
 var errBacklog = errors.New("PostgreSQL does not keep up, or does not answer")
 
@@ -34,20 +39,34 @@ type request interface {
 type queue[R request] struct {
 	lifetime context.Context
 	serve    func(context.Context, []R) error
-	turn     sync.Mutex
-	arrived  chan struct{} // It has a signal if any request waits.
+	// earlier, unless it is nil, has the requests that come before this queue's, as a message's reads come before its commit.
+	earlier progress
+	turn    chan struct{} // The worker that has put a token in it takes the next group.
+	arrived chan struct{} // It has a signal if any request waits.
 
-	mu      sync.Mutex
-	waiting []*ticket[R] // oldest first
+	mu       sync.Mutex
+	waiting  []*ticket[R]  // oldest first
+	serving  int           // how many groups are under way
+	answered chan struct{} // It is closed and replaced whenever a group has been served.
 }
+
+// progress returns a channel that is closed when a queue has served its next group, or nil if the queue has no work.
+type progress func() <-chan struct{}
 
 type ticket[R request] struct {
 	request R
 	done    chan error
 }
 
-func startQueue[R request](lifetime context.Context, running *sync.WaitGroup, workers int, serve func(context.Context, []R) error) *queue[R] {
-	q := &queue[R]{lifetime: lifetime, serve: serve, arrived: make(chan struct{}, 1)}
+func startQueue[R request](lifetime context.Context, running *sync.WaitGroup, workers int, serve func(context.Context, []R) error, earlier progress) *queue[R] {
+	q := &queue[R]{
+		lifetime: lifetime,
+		serve:    serve,
+		earlier:  earlier,
+		turn:     make(chan struct{}, 1),
+		arrived:  make(chan struct{}, 1),
+		answered: make(chan struct{}),
+	}
 	for range workers {
 		running.Go(func() {
 			for lifetime.Err() == nil {
@@ -110,17 +129,22 @@ func (q *queue[R]) withdraw(t *ticket[R]) (withdrawn bool) {
 }
 
 func (q *queue[R]) serveNextGroup() {
-	q.turn.Lock()
-	passTurn := sync.OnceFunc(q.turn.Unlock)
+	q.turn <- struct{}{}
+	passTurn := sync.OnceFunc(func() { <-q.turn })
 	defer passTurn()
 	select {
 	case <-q.arrived:
 	case <-q.lifetime.Done():
 		return
 	}
+	if q.count() == 0 { // The last group has taken the request that sent the signal.
+		return
+	}
 	q.letOthersJoin()
+	q.awaitEarlier()
 	group, isFull := q.takeGroup()
-	if len(group) == 0 {
+	defer q.noteAnswered()
+	if len(group) == 0 { // The requests were withdrawn meanwhile.
 		return
 	}
 	if isFull {
@@ -143,10 +167,7 @@ func (q *queue[R]) serveNextGroup() {
 
 // letOthersJoin lets the goroutines that are ready to run go first, for as long as that brings further requests.
 func (q *queue[R]) letOthersJoin() {
-	if linger > 0 {
-		time.Sleep(linger)
-	}
-	for before := 0; yield > 0; {
+	for before := 0; ; {
 		runtime.Gosched()
 		count := q.count()
 		if count <= before || count >= groupRequests {
@@ -154,6 +175,40 @@ func (q *queue[R]) letOthersJoin() {
 		}
 		before = count
 	}
+}
+
+// awaitEarlier holds a small group back for as long as the earlier queue is at work, since further requests will follow.
+func (q *queue[R]) awaitEarlier() {
+	if q.earlier == nil || q.earlier() == nil {
+		return
+	}
+	limit := time.NewTimer(longestHold)
+	defer limit.Stop()
+	for answered := q.earlier(); answered != nil && q.count() < worthwhileGroup; answered = q.earlier() {
+		select {
+		case <-answered:
+			q.letOthersJoin()
+		case <-limit.C:
+			return
+		}
+	}
+}
+
+func (q *queue[R]) progress() <-chan struct{} {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if q.serving == 0 && len(q.waiting) == 0 {
+		return nil
+	}
+	return q.answered
+}
+
+func (q *queue[R]) noteAnswered() {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.serving--
+	close(q.answered)
+	q.answered = make(chan struct{})
 }
 
 func (q *queue[R]) count() int {
@@ -166,6 +221,7 @@ func (q *queue[R]) count() int {
 func (q *queue[R]) takeGroup() (group []*ticket[R], isFull bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
+	q.serving++
 	var locks, bytes int
 	for i, t := range q.waiting {
 		moreLocks, moreBytes := t.request.size()

@@ -12,102 +12,115 @@ import (
 	"github.com/bpelrun/bpelrun/store"
 )
 
-// A scan shares a statement with other reads only if it is as small as this, so that it does not hold them up.
+// The records with a prefix share a statement with other reads only up to these sizes, so that they do not hold those up.
 const (
-	sharedScanRecords = 256
-	sharedScanValue   = 16 << 10
+	sharedScanRecords = 128
+	sharedScanValue   = 8 << 10
 )
 
-// read asks for the record with a key, or for all whose keys begin with it.
+// read asks for the records that have some keys, and for all that have a prefix unless that is empty.
 type read struct {
-	key      string
-	isPrefix bool
-	records  []store.Record
+	keys   []string
+	prefix string
+	// known is a revision of the first key's record at which the prefix need not be read.
+	known store.Revision
+
+	records, withPrefix []store.Record
 }
 
-func (r *read) size() (locks, bytes int) { return 0, len(r.key) }
+func (*read) size() (locks, bytes int) { return 0, 0 }
 
 // isComplete tells whether a group's statement has returned all that has the prefix.
 func (r *read) isComplete() bool {
 	isLeftOut := func(record store.Record) bool { return record.Value == nil }
-	return len(r.records) < sharedScanRecords && !slices.ContainsFunc(r.records, isLeftOut)
+	return len(r.withPrefix) < sharedScanRecords && !slices.ContainsFunc(r.withPrefix, isLeftOut)
 }
 
 func (d *database) Get(ctx context.Context, table store.Table, key string) (store.Record, error) {
-	r := &read{key: recordKey(table, key)}
-	if err := d.reads.do(ctx, r); err != nil {
+	records, err := d.GetAll(ctx, table, []string{key})
+	if err != nil {
 		return store.Record{}, err
+	}
+	return records[0], nil
+}
+
+// GetAll is the engine's shortcut for a Get of each of several keys. They share one round trip.
+func (d *database) GetAll(ctx context.Context, table store.Table, keys []string) ([]store.Record, error) {
+	r := &read{keys: make([]string, len(keys))}
+	for i, key := range keys {
+		r.keys[i] = recordKey(table, key)
+	}
+	if err := d.reads.do(ctx, r); err != nil {
+		return nil, err
+	}
+	for i, key := range keys {
+		r.records[i].Key = key
+	}
+	return r.records, nil
+}
+
+// GetWithParts is the engine's shortcut for a Get, and a Scan of another table with the same key as its prefix. They share
+// one round trip. The parts are nil if the record still has the known revision, or if they are too many or too large.
+func (d *database) GetWithParts(ctx context.Context, table, partsTable store.Table, key string, known store.Revision) (store.Record, []store.Record, error) {
+	r := &read{keys: []string{recordKey(table, key)}, prefix: recordKey(partsTable, key), known: known}
+	if err := d.reads.do(ctx, r); err != nil {
+		return store.Record{}, nil, err
 	}
 	record := r.records[0]
 	record.Key = key
-	return record, nil
+	if !r.isComplete() {
+		return record, nil, nil
+	}
+	return record, asScanned(partsTable, r.withPrefix), nil
 }
 
 func (d *database) readGroup(ctx context.Context, group []*read) error {
 	var (
-		keys          [][]byte
+		keys, heads   byteStrings
+		known         []int64
 		ranges, stems keyRanges
 	)
 	for _, r := range group {
-		key := []byte(r.key)
-		if r.isPrefix {
-			past := []byte(pastPrefix(r.key))
-			ranges.add(key, past)
-			stems.add(stem(key), past)
-		} else {
-			keys = append(keys, key)
-			stems.add(stem(key), append(slices.Clip(stem(key)), 0))
+		for _, key := range r.keys {
+			keys = append(keys, []byte(key))
+			stems.add(stem(key), stem(key)+"\x00")
+		}
+		if r.prefix != "" {
+			heads = append(heads, []byte(r.keys[0]))
+			known = append(known, int64(r.known))
+			ranges.add(r.prefix, pastPrefix(r.prefix))
+			stems.add(stem(r.prefix), pastPrefix(r.prefix))
 		}
 	}
-	found, err := d.readRecords(ctx, selectGroup, stems, keys, ranges.first, ranges.past, sharedScanRecords, sharedScanValue)
+	found, err := d.readRecords(ctx, selectGroup, stems, keys, ranges.first, ranges.past, heads, known)
 	byKey := make(map[string]store.Record, len(keys))
 	for _, record := range found[0] {
 		byKey[record.Key] = record
 	}
 	var rangeNumber int32
 	for _, r := range group {
-		if r.isPrefix {
+		for _, key := range r.keys {
+			r.records = append(r.records, byKey[key])
+		}
+		if r.prefix != "" {
 			rangeNumber++
-			r.records = found[rangeNumber]
-		} else {
-			r.records = []store.Record{byKey[r.key]}
+			r.withPrefix = found[rangeNumber]
 		}
 	}
 	return err
 }
 
-func (d *database) Scan(ctx context.Context, table store.Table, r store.Range) ([]store.Record, error) {
-	records, err := d.scan(ctx, table, r)
-	// A union promises no order.
-	slices.SortFunc(records, func(a, b store.Record) int {
-		if r.Reverse {
-			return strings.Compare(b.Key, a.Key)
-		}
-		return strings.Compare(a.Key, b.Key)
-	})
+// asScanned sorts records, since a union promises no order, and takes the table's name off their keys.
+func asScanned(table store.Table, records []store.Record) []store.Record {
+	slices.SortFunc(records, func(a, b store.Record) int { return strings.Compare(a.Key, b.Key) })
 	tableLength := len(recordKey(table, ""))
 	for i := range records {
 		records[i].Key = records[i].Key[tableLength:]
 	}
-	return records, err
+	return records
 }
 
-// scan returns the records of a range in any order, with the table's name in their keys. A scan of a whole prefix is how an
-// instance is loaded, which is frequent and usually small, so it first tries to share a statement.
-func (d *database) scan(ctx context.Context, table store.Table, r store.Range) ([]store.Record, error) {
-	if r.Prefix != "" && r.After == "" && r.Limit == 0 {
-		shared := &read{key: recordKey(table, r.Prefix), isPrefix: true}
-		if err := d.reads.do(ctx, shared); err != nil {
-			return nil, err
-		}
-		if shared.isComplete() {
-			return shared.records, nil
-		}
-	}
-	return d.scanAlone(ctx, table, r)
-}
-
-func (d *database) scanAlone(ctx context.Context, table store.Table, r store.Range) ([]store.Record, error) {
+func (d *database) Scan(ctx context.Context, table store.Table, r store.Range) ([]store.Record, error) {
 	from := recordKey(table, r.Prefix)
 	to := pastPrefix(from)
 	query := selectForward
@@ -125,9 +138,13 @@ func (d *database) scanAlone(ctx context.Context, table store.Table, r store.Ran
 		r.Limit = math.MaxInt
 	}
 	var stems keyRanges
-	stems.add(stem([]byte(from)), []byte(to))
+	stems.add(stem(from), to)
 	found, err := d.readRecords(ctx, query, stems, []byte(from), []byte(to), r.Limit)
-	return found[0], err
+	records := asScanned(table, found[0])
+	if r.Reverse {
+		slices.Reverse(records)
+	}
+	return records, err
 }
 
 // pastPrefix is the least key after all that have a prefix. The slash after the table's name ends the loop.

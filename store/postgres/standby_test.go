@@ -68,6 +68,14 @@ func observations(t *testing.T, d *database) map[string]func() error {
 		"scanning the deleted frame":  scan("state", store.Range{Prefix: frameKey}),
 		"a conflict with the new one": expectAbsent("new"),
 		"relying on the deleted one":  expectAbsent("old"),
+		"reading several records": func() error {
+			_, err := d.GetAll(t.Context(), "t", []string{"untouched", "old"})
+			return err
+		},
+		"loading the deleted frame": func() error {
+			_, _, err := d.GetWithParts(t.Context(), "t", "state", frameKey, 0)
+			return err
+		},
 		"reading the agenda": func() error {
 			_, err := d.Agenda(t.Context(), store.Wakeup{}, 1)
 			return err

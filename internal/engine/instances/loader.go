@@ -33,6 +33,8 @@ type Head struct {
 	// flaw is why the instance cannot be loaded, if the head alone shows that. The other fields are then made up as far as
 	// need be.
 	flaw error
+	// parts, unless they are nil, were read together with the head.
+	parts []store.Record
 }
 
 // PresumedMemory is what is reserved for an instance whose head does not say how large it is, until it has been read.
@@ -47,11 +49,30 @@ func (l Loader) Head(ctx context.Context, id ident.ID) (Head, error) {
 	if err != nil {
 		return Head{}, err
 	}
+	return l.headIn(id, record)
+}
+
+// HeadToLoad is Head for one who goes on with Whole, unless the instance still has the known revision. A store may then
+// read the parts of a small instance in the same round trip.
+func (l Loader) HeadToLoad(ctx context.Context, id ident.ID, known store.Revision) (Head, error) {
+	record, parts, err := l.Records.GetWithParts(ctx, kernel.Heads, kernel.Parts, id.Key(), known)
+	if err != nil {
+		return Head{}, err
+	}
+	head, err := l.headIn(id, record)
+	head.parts = parts
+	return head, err
+}
+
+// DropParts frees the memory of any parts that were read with the head. Whole then reads them again.
+func (h *Head) DropParts() { h.parts = nil }
+
+func (l Loader) headIn(id ident.ID, record store.Record) (Head, error) {
 	if record.Revision == 0 {
 		return Head{}, errkind.NotFound.Errorf("there is no instance %s", id)
 	}
 	head := DecodeHead(record)
-	err = l.FindVersion(&head)
+	err := l.FindVersion(&head)
 	return head, err
 }
 
@@ -94,9 +115,12 @@ func (l Loader) Whole(ctx context.Context, head Head) (in *kernel.Instance, mark
 	if head.flaw != nil {
 		return nil, false, head.flaw
 	}
-	parts, err := l.Records.Scan(ctx, kernel.Parts, store.Range{Prefix: head.ID.Key()})
-	if err != nil {
-		return nil, false, err
+	parts := head.parts
+	if parts == nil {
+		parts, err = l.Records.Scan(ctx, kernel.Parts, store.Range{Prefix: head.ID.Key()})
+		if err != nil {
+			return nil, false, err
+		}
 	}
 	in, flaw := kernel.Load(head.ID, head.Head, head.Revision, parts, head.Deployed.Program)
 	if flaw == nil {

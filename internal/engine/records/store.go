@@ -73,6 +73,21 @@ func (s *Store) ScanAgain(ctx context.Context, table store.Table, prefix string,
 	return found, unlessDamage(err)
 }
 
+// remoteStore is a store that can spare itself a round trip when an instance is loaded.
+type remoteStore interface {
+	GetWithParts(ctx context.Context, table, partsTable store.Table, key string, known store.Revision) (store.Record, []store.Record, error)
+}
+
+// GetWithParts is Get. If the record does not have the known revision, it may also return all records of partsTable whose keys
+// begin with the key. They are nil otherwise.
+func (s *Store) GetWithParts(ctx context.Context, table, partsTable store.Table, key string, known store.Revision) (store.Record, []store.Record, error) {
+	if inner, isRemote := s.inner.(remoteStore); isRemote {
+		return inner.GetWithParts(ctx, table, partsTable, key, known)
+	}
+	record, err := s.Get(ctx, table, key)
+	return record, nil, err
+}
+
 // Agenda returns the next wake-ups.
 func (s *Store) Agenda(ctx context.Context, after store.Wakeup, limit int) ([]store.Wakeup, error) {
 	wakeups, err := s.inner.Agenda(ctx, after, limit)
