@@ -22,6 +22,7 @@ type recordQuery struct {
 }
 
 var (
+	selectByKey    = newRecordQuery(1, "SELECT 0, key, revision, value FROM records WHERE key = ANY ($1)")
 	selectForward  = newRecordQuery(3, "SELECT 0, key, revision, value FROM records WHERE key >= $1 AND key < $2 ORDER BY key LIMIT $3")
 	selectBackward = newRecordQuery(3, "SELECT 0, key, revision, value FROM records WHERE key >= $1 AND key < $2 ORDER BY key DESC LIMIT $3")
 	// selectGroup gives the records that have one of some keys the number zero, and numbers the ranges from 1. It skips a

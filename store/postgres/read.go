@@ -92,7 +92,11 @@ func (d *database) readGroup(ctx context.Context, group []*read) error {
 			stems.add(stem(r.prefix), pastPrefix(r.prefix))
 		}
 	}
-	found, err := d.readRecords(ctx, selectGroup, stems, keys, ranges.first, ranges.past, heads, known)
+	query, arguments := selectByKey, []any{keys} // The simpler query costs the server less.
+	if len(heads) > 0 {
+		query, arguments = selectGroup, []any{keys, ranges.first, ranges.past, heads, known}
+	}
+	found, err := d.readRecords(ctx, query, stems, arguments...)
 	byKey := make(map[string]store.Record, len(keys))
 	for _, record := range found[0] {
 		byKey[record.Key] = record
