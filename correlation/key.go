@@ -48,15 +48,21 @@ func (k Key) String() string {
 	if k.Open() {
 		return "any"
 	}
-	set, values := k.Parts()
-	return set + "(" + strings.Join(values, ", ") + ")"
+	set, values := k.cut()
+	return set + "(" + strings.ReplaceAll(values, valueSeparator, ", ") + ")"
 }
 
 // Parts returns the set and the values that NewKey was given. A very long key has only the beginning of its values.
 func (k Key) Parts() (set string, values []string) {
-	_, rest, _ := strings.Cut(string(k), valueSeparator)
-	joined, set, _ := strings.Cut(rest, setSeparator)
+	set, joined := k.cut()
 	return set, strings.Split(joined, valueSeparator)
+}
+
+// cut is Parts with the values still joined.
+func (k Key) cut() (set, values string) {
+	_, rest, _ := strings.Cut(string(k), valueSeparator)
+	values, set, _ = strings.Cut(rest, setSeparator)
+	return set, values
 }
 
 // Has tells whether a text is one of the key's values, or is the key as String shows it.

@@ -2,7 +2,6 @@ package scope
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/bpelrun/bpelrun/internal/kernel"
 	"github.com/bpelrun/bpelrun/internal/lang/model"
@@ -12,7 +11,8 @@ import (
 )
 
 func (r *run) assign(f *kernel.Frame, a *model.Assign) error {
-	var written []*model.Variable
+	const usualVariables = 8
+	written := make([]*model.Variable, 0, usualVariables)
 	err := r.atomically(func() error {
 		for _, c := range a.Copies {
 			if err := r.attempt(func() error { return r.copy(f, c) }); err != nil {
@@ -48,20 +48,20 @@ const longestSummarizedValue = 32
 
 // summarize names variables for the history, with their values where those are short and simple.
 func summarize(f *kernel.Frame, variables []*model.Variable) string {
-	var text strings.Builder
+	const usualLength = 128
+	text := make([]byte, 0, usualLength)
 	for i, v := range variables {
 		if i > 0 {
-			text.WriteString(", ")
+			text = append(text, ", "...)
 		}
-		text.WriteString(v.Name)
+		text = append(text, v.Name...)
 		if holder := valueOf(f, v).part(nil); holder != nil && v.Type != nil && v.Type.IsSimple() {
 			if short := xmltree.Text(holder); len(short) <= longestSummarizedValue {
-				text.WriteString("=")
-				text.WriteString(short)
+				text = append(append(text, '='), short...)
 			}
 		}
 	}
-	return text.String()
+	return string(text)
 }
 
 func isWholeMessage(l model.Location) bool {

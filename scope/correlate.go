@@ -16,8 +16,9 @@ import (
 
 // key reads the values of a correlation set from a message.
 func (p *program) key(c model.Correlation, body message.Body, account *cost.Account) (correlation.Key, error) {
-	values := make([]string, len(c.Aliases))
-	for i, alias := range c.Aliases {
+	const usualProperties = 4
+	values := make([]string, 0, usualProperties)
+	for _, alias := range c.Aliases {
 		holder, err := holderOfProperty(alias, body, account)
 		if err != nil {
 			return "", err
@@ -26,8 +27,9 @@ func (p *program) key(c model.Correlation, body message.Body, account *cost.Acco
 		if err != nil {
 			return "", err
 		}
-		values[i] = xsd.Metered{Account: account}.Canonical(alias.Property.Type, xpath.TextOf(found, account))
-		account.Allocate(len(values[i]))
+		value := xsd.Metered{Account: account}.Canonical(alias.Property.Type, xpath.TextOf(found, account))
+		account.Allocate(len(value))
+		values = append(values, value)
 	}
 	return correlation.NewKey(p.settings.Identity, c.Set.Name, values), nil
 }
@@ -67,9 +69,9 @@ func findProperty(alias *wsdl.Alias, holder *xmltree.Node, account *cost.Account
 	if alias.Query == nil {
 		return at.Node, nil
 	}
-	result, err := alias.Query.Eval(at, nil, account)
-	if err != nil {
-		return xpath.Node{}, err
+	only, result, err := alias.Query.Select(at, nil, account)
+	if result == nil {
+		return only, err
 	}
 	nodes, isNodes := result.(xpath.NodeSet)
 	switch {

@@ -40,6 +40,22 @@ func (env *environment) eval(at xpath.Context) (xpath.Value, error) {
 		return nil, standardFault("subLanguageExecutionFault", "%q cannot be evaluated: %v", env.expr.Text, env.expr.Broken)
 	}
 	result, err := env.expr.XPath.Eval(at, env, env.run.account)
+	return env.checkResult(result, err)
+}
+
+// selectNode is eval for a caller that expects one node. It returns either that or a value, as xpath.Expr.Select does.
+func (env *environment) selectNode(at xpath.Context) (n xpath.Node, result xpath.Value, err error) {
+	if env.expr.Code != nil || env.expr.XPath == nil {
+		result, err = env.eval(at)
+		return n, result, err
+	}
+	n, result, err = env.expr.XPath.Select(at, env, env.run.account)
+	result, err = env.checkResult(result, err)
+	return n, result, err
+}
+
+// checkResult turns the error of an XPath expression into a fault, and so a result that is several values.
+func (env *environment) checkResult(result xpath.Value, err error) (xpath.Value, error) {
 	if err != nil {
 		fault := asFault(err)
 		if fault.Name == standardPrefix+"subLanguageExecutionFault" {
@@ -92,7 +108,7 @@ func (env *environment) Variable(slot int) (xpath.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	if element, t := declaredAs(ref.Variable, ref.Part); element == nil && t.IsSimple() && slot != env.asNode {
+	if t := env.simpleType(slot); t != nil {
 		text := env.run.account.Text(holder)
 		if t.BuiltinBase() != "string" {
 			env.run.account.Parse(len(text))
@@ -103,6 +119,25 @@ func (env *environment) Variable(slot int) (xpath.Value, error) {
 		return scalar(t, text), nil
 	}
 	return xpath.NodeSet{{Tree: holder}}, nil
+}
+
+// simpleType returns the type of a variable or part that the expression sees as a plain value, and nil for any other.
+func (env *environment) simpleType(slot int) *xsd.Type {
+	ref := env.expr.Refs[slot]
+	if element, t := declaredAs(ref.Variable, ref.Part); element == nil && t.IsSimple() && slot != env.asNode {
+		return t
+	}
+	return nil
+}
+
+// Element implements xpath.ElementEnv.
+func (env *environment) Element(slot int) *xmltree.Node {
+	ref := env.expr.Refs[slot]
+	if ref.Link != nil || (ref.Variable.Message != nil && ref.Part == nil) || env.simpleType(slot) != nil {
+		return nil
+	}
+	holder, _ := env.run.read(env.frame, ref.Variable, ref.Part) // Variable reports the error.
+	return holder
 }
 
 // Now implements xpath.Clock.

@@ -28,7 +28,8 @@ func (r *run) sources(f *kernel.Frame, from *model.From) (xpath.NodeSet, error) 
 	return xpath.NodeSet{first}, nil
 }
 
-// firstSource returns the first node of a from-spec, and leaves the value of its expression in r.sourceValue.
+// firstSource returns the first node of a from-spec, and leaves the value of its expression in r.sourceValue, unless
+// that is just this node.
 func (r *run) firstSource(f *kernel.Frame, from *model.From, optional, mayBeSeveral bool) (n xpath.Node, found bool, err error) {
 	at := xpath.Context{}
 	e := from.Expr
@@ -68,11 +69,14 @@ func (r *run) firstSource(f *kernel.Frame, from *model.From, optional, mayBeSeve
 		return r.source(f, &model.From{Location: model.Location{Variable: ref.Variable, Part: ref.Part}}, optional)
 	}
 	env := r.env(f, e)
-	result, err := env.eval(at)
+	n, result, err := env.selectNode(at)
 	if err != nil {
 		return n, false, err
 	}
 	r.sourceValue = result
+	if result == nil {
+		return n, true, nil
+	}
 	nodes, isNodes := result.(xpath.NodeSet)
 	if !isNodes {
 		return r.asText(xpath.StringOf(result, r.account)), true, nil
@@ -90,7 +94,7 @@ func (r *run) firstSource(f *kernel.Frame, from *model.From, optional, mayBeSeve
 // wholeValue is what a copy reads of a variable or part. A simple value is text, so its target keeps its attributes.
 func (r *run) wholeValue(v *model.Variable, part *wsdl.Part, holder *xmltree.Node) xpath.Node {
 	if element, t := declaredAs(v, part); element == nil && t != nil && t.IsSimple() && !isNil(holder) {
-		holder = textNode(r.account.Text(holder))
+		return r.asText(r.account.Text(holder))
 	}
 	return xpath.Node{Tree: holder}
 }

@@ -57,6 +57,11 @@ func (env *environment) selectTargets(at xpath.Context) (xpath.NodeSet, error) {
 	if err != nil {
 		return nil, err
 	}
+	return env.asTargets(result)
+}
+
+// asTargets fails unless the value of a to-spec is nodes.
+func (env *environment) asTargets(result xpath.Value) (xpath.NodeSet, error) {
 	nodes, isNodes := result.(xpath.NodeSet)
 	if !isNodes {
 		return nil, standardFault("selectionFailure", "%s is the value %.80q, not a place in a variable", env.expr.Text, result.String())
@@ -66,7 +71,11 @@ func (env *environment) selectTargets(at xpath.Context) (xpath.NodeSet, error) {
 
 // targetWithin finds the target in a value, and creates it if the copy or the deployment asks for that.
 func (r *run) targetWithin(whole target, env *environment, at xpath.Context, c *model.Copy) (target, error) {
-	nodes, err := env.selectTargets(at)
+	only, result, err := env.selectNode(at)
+	if result == nil {
+		return narrow(whole, only, err)
+	}
+	nodes, err := env.asTargets(result)
 	if err != nil {
 		return whole, err
 	}

@@ -16,8 +16,12 @@ import (
 // maxBundledCell is the size up to which a cell is bundled, and so bounds what a bundle keeps of outdated values.
 const maxBundledCell = 512
 
-// flushBundle stores the small cells of a new frame as its bundle, and the large ones on their own.
-func (in *Instance) flushBundle(b *store.Batch, f *Frame) {
+// makeBundle returns the bundle of a new frame's small cells, and stores the large ones on their own. It returns nil for
+// a frame that has too few cells to gain by a bundle.
+func (in *Instance) makeBundle(b *store.Batch, f *Frame) []byte {
+	if len(f.cells) < 2 {
+		return nil
+	}
 	// These bytes of CBOR begin a map of unstated length, begin a number of four bytes, and end the map.
 	const openMap, uint32Follows, closeMap = 0xBF, 0x1A, 0xFF
 	const usualCellSize = 128
@@ -34,8 +38,14 @@ func (in *Instance) flushBundle(b *store.Batch, f *Frame) {
 		bundle = append(bundle, data...)
 		c.dirty = false
 	}
-	bundle = append(bundle, closeMap)
-	in.putPart(b, partKey(in.ID, bundleTag, uint64(f.ID)), &f.bundleFootprint, bundle)
+	return append(bundle, closeMap)
+}
+
+// putBundle stores a bundle, which may be nil, as a record of its own.
+func (in *Instance) putBundle(b *store.Batch, f *Frame, bundle []byte) {
+	if bundle != nil {
+		in.putPart(b, partKey(in.ID, bundleTag, uint64(f.ID)), &f.bundleFootprint, bundle)
+	}
 }
 
 // unbundle gives a frame those cells of its bundle that have no record of their own.

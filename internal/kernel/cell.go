@@ -50,12 +50,12 @@ func (in *Instance) Set(f *Frame, slot Node, value Value) {
 	c := f.cell(slot)
 	if c == nil {
 		c = &cell{frame: f, slot: slot}
-		f.cells = append(f.cells, c)
+		f.cells = appendWithRoom(f.cells, c)
 	}
 	c.value = value
 	c.raw = nil
 	if !c.dirty {
 		c.dirty = true
-		in.changes.cells = append(in.changes.cells, c)
+		in.changes.cells = appendWithRoom(in.changes.cells, c)
 	}
 }

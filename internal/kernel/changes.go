@@ -71,11 +71,20 @@ func (c *changes) noteMessage(m *Message, removed bool) {
 	c.messages[m.Arrival] = heldChange{m, removed, m.footprint}
 }
 
+// appendWithRoom is append for a list that seldom stays short, and would otherwise be copied for its first few items.
+func appendWithRoom[T any](list []*T, item *T) []*T {
+	const room = 8
+	if list == nil {
+		list = make([]*T, 0, room)
+	}
+	return append(list, item)
+}
+
 // Touch notes that a frame must be stored again.
 func (in *Instance) Touch(f *Frame) {
 	if !f.dirty {
 		f.dirty = true
-		in.changes.frames = append(in.changes.frames, f)
+		in.changes.frames = appendWithRoom(in.changes.frames, f)
 	}
 }
 

@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"bytes"
 	"encoding/binary"
 	"slices"
 
@@ -31,9 +32,9 @@ type Reply struct {
 // Flush adds to a batch all that has changed since the last Flush. If that batch is not committed, the Instance must
 // be dropped and loaded again.
 func (in *Instance) Flush(b *store.Batch) Effects {
-	const usualOtherWrites = 4 // The head and the history are among them.
+	const usualWrites = 8
 	writesBefore := len(b.Writes)
-	b.Writes = slices.Grow(b.Writes, len(in.changes.frames)+len(in.changes.cells)+usualOtherWrites)
+	b.Writes = slices.Grow(b.Writes, usualWrites)
 	if in.Leased() && !in.Salvaged() {
 		in.takeOverCalls()
 	}
@@ -58,6 +59,7 @@ func (in *Instance) Flush(b *store.Batch) Effects {
 	b.Expect(Heads, in.ID.Key(), in.Revision)
 
 	effects := in.effects
+	effects.Events = leaveBuffer(effects.Events)
 	effects.Calls = in.callsToSend()
 	in.forgetChanges()
 	return effects
@@ -88,26 +90,61 @@ func (in *Instance) forgetChanges() {
 
 func (in *Instance) flushFrames(b *store.Batch) {
 	for _, f := range in.changes.frames {
-		f.dirty = false
-		if !f.gone {
-			in.putFrame(b, f)
-		} else if f.stored {
-			in.deleteFrame(b, f)
+		if f.pack != nil {
+			in.unpack(b, f.pack)
 		}
+	}
+	for _, f := range in.changes.frames {
+		switch {
+		case !f.dirty: // It has been stored with the first frame of its strand.
+		case f.gone && f.stored:
+			in.deleteFrame(b, f)
+		case f.gone:
+		case f.Label != "" && !f.stored:
+			in.putStrand(b, f)
+		default:
+			in.putFrame(b, f)
+		}
+		f.dirty = false
 	}
 }
 
 func (in *Instance) putFrame(b *store.Batch, f *Frame) {
-	in.putPart(b, partKey(in.ID, frameTag, uint64(f.ID)), &f.footprint, codec.Encode(f))
-	if !f.stored && len(f.cells) > 1 {
-		in.flushBundle(b, f)
+	record := codec.Encode(f)
+	if f.stored && bytes.Equal(record, f.smallRecord) { // A frame that has had a turn often waits on as before.
+		in.changes.head = true
+		return
+	}
+	in.putFrameRecord(b, f, record)
+	if !f.stored {
+		in.putBundle(b, f, in.makeBundle(b, f))
 	}
 	f.stored = true
 }
 
+func (in *Instance) putFrameRecord(b *store.Batch, f *Frame, record []byte) {
+	f.remember(record)
+	in.putPart(b, partKey(in.ID, frameTag, uint64(f.ID)), &f.footprint, record)
+}
+
+// remember notes what a frame's own record is, so that the same is not written again.
+func (f *Frame) remember(record []byte) {
+	const maxSmallRecord = 256
+	f.smallRecord = nil
+	if len(record) <= maxSmallRecord {
+		f.smallRecord = record
+	}
+}
+
 // deleteFrame deletes the records of a frame and of its cells.
 func (in *Instance) deleteFrame(b *store.Batch, f *Frame) {
-	in.deletePart(b, partKey(in.ID, frameTag, uint64(f.ID)), &f.footprint)
+	f.smallRecord = nil
+	if f.pack != nil { // The pack's other frames have left it, or are deleted too.
+		in.deletePack(b, f.pack)
+		f.pack = nil
+	} else {
+		in.deletePart(b, partKey(in.ID, frameTag, uint64(f.ID)), &f.footprint)
+	}
 	if f.bundleFootprint > 0 {
 		in.deletePart(b, partKey(in.ID, bundleTag, uint64(f.ID)), &f.bundleFootprint)
 	}
@@ -175,7 +212,7 @@ func (in *Instance) flushHeldMessages(b *store.Batch) {
 func (in *Instance) flushHistory(b *store.Batch) {
 	if events := in.effects.Events; len(events) > 0 {
 		in.Events += uint64(len(events))
-		b.Put(History, HistoryKey(in.ID, in.Events), codec.Encode(packTimes(events)))
+		b.Put(History, HistoryKey(in.ID, in.Events), encodeEvents(events))
 	}
 	if len(in.changes.claimed) > 0 {
 		key := binary.BigEndian.AppendUint64([]byte(HistoryKey(in.ID, in.Events)), in.Serial)

@@ -18,6 +18,7 @@ func TestFlushWritesOnlyWhatHasChanged(t *testing.T) {
 		for node := range kernel.Node(50) {
 			r.set(r.spawn(node+1), 1, "old")
 		}
+		r.frame(8).State = &state{Count: 1}
 		checkpoint()
 		equal(r, "a variable", get(r.frame(7), 1), "old")
 		r.commit()
@@ -28,6 +29,12 @@ func TestFlushWritesOnlyWhatHasChanged(t *testing.T) {
 		r.commit()
 		equal(r, "after changing a variable twice", r.written(), "instances state")
 
+		r.RunNext(r.frame(8))
+		r.runAll()
+		r.commit()
+		equal(r, "after a turn that changes nothing", r.written(), "instances")
+
+		r.frame(8).Phase++
 		r.Touch(r.frame(8))
 		r.commit()
 		equal(r, "after changing a frame", r.written(), "instances state")

@@ -26,7 +26,7 @@ func Footprint(record []byte) int {
 			rest = rest[len(content):]
 			size += copiesOfText * len(content)
 			if major == byteString {
-				size += xmltree.NodeSize * xmltree.CountNodes(content)
+				size += xmltree.NodeSize * xmltree.CountPrintedNodes(content)
 			}
 		}
 		record = rest

@@ -50,11 +50,13 @@ type Frame struct {
 	prev, next      *Frame        // its neighbours among its parent's children, or on its parent's shelf
 	placeInQueue    *list.Element // nil unless it is in the run queue
 	cells           []*cell
-	footprint       int  // of its record
-	bundleFootprint int  // zero if it has no bundle of cells
-	gone            bool // whether it has been removed
-	dirty           bool // whether the next Flush must write or delete it
-	stored          bool // whether the store has a record of it
+	pack            *pack  // nil unless its record and its bundle are in one
+	smallRecord     []byte // its own record as it is stored, if that is small
+	footprint       int    // of its own record
+	bundleFootprint int    // zero if it has no bundle of cells
+	gone            bool   // whether it has been removed
+	dirty           bool   // whether the next Flush must write or delete it
+	stored          bool   // whether the store has a record of it
 }
 
 // Gone tells whether the frame has been removed.

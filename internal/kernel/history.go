@@ -2,8 +2,11 @@ package kernel
 
 import (
 	"encoding/binary"
+	"slices"
+	"sync"
 	"time"
 
+	"github.com/bpelrun/bpelrun/internal/kernel/codec"
 	"github.com/bpelrun/bpelrun/internal/kernel/ident"
 )
 
@@ -95,6 +98,22 @@ type Event struct {
 // maxDidEventsPerStep bounds the Did and Logged events of one step, so that a tight loop does not fill the disk.
 const maxDidEventsPerStep = 100
 
+// eventBuffer is where the events of a commit gather. Most commits have a few and some dozens, and events are large.
+type eventBuffer [32]Event
+
+var eventBuffers = sync.Pool{New: func() any { return new(eventBuffer) }}
+
+// leaveBuffer returns events in memory of their own, and recycles the eventBuffer that they were in, if any.
+func leaveBuffer(events []Event) []Event {
+	if cap(events) != len(eventBuffer{}) {
+		return events
+	}
+	own := slices.Clone(events)
+	clear(events)
+	eventBuffers.Put((*eventBuffer)(events[:cap(events)]))
+	return own
+}
+
 // Record adds an event about a frame's node.
 func (in *Instance) Record(f *Frame, kind EventKind, text string) { in.RecordAt(f, f.Node, kind, text) }
 
@@ -111,8 +130,7 @@ func (in *Instance) RecordAt(f *Frame, node Node, kind EventKind, text string) {
 		}
 	}
 	if in.effects.Events == nil {
-		const usualEventsPerCommit = 6
-		in.effects.Events = make([]Event, 0, usualEventsPerCommit)
+		in.effects.Events = eventBuffers.Get().(*eventBuffer)[:0]
 	}
 	event := Event{Kind: kind, At: At(in.Now.Truncate(time.Millisecond)), Strand: f.Strand, Node: node, Text: text}
 	if kind.concernsTask() {
@@ -163,16 +181,16 @@ func HistoryKey(instance ident.ID, last uint64) string {
 // HistoryEnd returns the number of the last event of a record.
 func HistoryEnd(key string) uint64 { return binary.BigEndian.Uint64([]byte(key[ident.Size:])) }
 
-// packTimes returns a copy of events in which each time that repeats the one before is zero, and so is not stored.
-func packTimes(events []Event) []Event {
-	packed := make([]Event, len(events))
-	for i, e := range events {
-		if i > 0 && e.At == events[i-1].At {
-			e.At = 0
+// encodeEvents makes a record of events. In it, each time that repeats the one before is zero, and so is not stored.
+func encodeEvents(events []Event) []byte {
+	for i := len(events) - 1; i > 0; i-- {
+		if events[i].At == events[i-1].At {
+			events[i].At = 0
 		}
-		packed[i] = e
 	}
-	return packed
+	record := codec.Encode(events)
+	UnpackTimes(events)
+	return record
 }
 
 // UnpackTimes gives every event of a stored record its time.

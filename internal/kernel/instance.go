@@ -12,7 +12,8 @@
 // handler instance or a parallel branch. A turn is a frame's right to take the next step. A cell holds one value that
 // belongs to a frame, such as a variable.
 //
-// An instance is stored as one head record, and a part for each frame, cell, call and held message.
+// An instance is stored as one head record, and a part for each frame, cell, call and held message. The frames of a new
+// strand share one part, a pack.
 package kernel
 
 import (

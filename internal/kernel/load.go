@@ -25,6 +25,9 @@ func Load(id ident.ID, head Head, revision store.Revision, parts []store.Record,
 			return nil, unreadable{err}
 		}
 	}
+	if err := l.unbundlePacked(); err != nil {
+		return nil, unreadable{err}
+	}
 	if err := in.checkVersionOfFrames(); err != nil {
 		return nil, unreadable{err}
 	}
@@ -53,18 +56,28 @@ type loader struct {
 	in       *Instance
 	calls    []*Call
 	messages []*Message
+	bundles  []packedBundle
 }
 
-// decode takes in one part. It relies on the order of tags: frames come before cells, and those before bundles.
+// addFrame returns a frame into which its record is yet to be decoded.
+func (l *loader) addFrame(id FrameID) *Frame {
+	f := &Frame{ID: id, State: l.in.program.NewState(), stored: true}
+	l.in.frames[id] = f
+	return f
+}
+
+// decode takes in one part. It relies on the order of tags: frames and packs come before cells, and those before bundles.
 func (l *loader) decode(part store.Record) error {
 	tag, numbers := tagOf(part.Key)
 	number, rest := cutNumber(numbers)
 	switch tag {
 	case frameTag:
-		f := &Frame{ID: FrameID(number), State: l.in.program.NewState(), stored: true}
-		l.in.frames[f.ID] = f
+		f := l.addFrame(FrameID(number))
+		f.remember(part.Value)
 		l.in.updateMemory(&f.footprint, part.Value)
 		return codec.Decode(part.Value, f)
+	case packTag:
+		return l.decodePack(part)
 	case cellTag, bundleTag:
 		f := l.in.frames[FrameID(number)]
 		if f == nil {

@@ -20,6 +20,8 @@ type Mirror struct {
 	program Program
 
 	known    []store.Record // the parts as they were last read
+	expanded []store.Record // the same, with the records for which packs stand in their place
+	packs    unpackedParts
 	root     *Frame
 	branches int
 	frames   map[FrameID]*Frame
@@ -42,22 +44,33 @@ func (m *Mirror) CatchUp(head Head, revision store.Revision, parts []store.Recor
 	in.Revision = revision
 	in.frames = m.frames
 	in.calls = m.calls
-	changed := changedKeys(m.known, parts)
+	expanded, packs, err := m.packs.expand(m.id, parts)
+	if err != nil {
+		return nil, unreadable{err}
+	}
+	changed := changedKeys(m.expanded, expanded)
 	outdated := m.forget(changed)
-	if err := m.decodeChanges(in, parts, changed, outdated); err != nil {
+	if err := m.decodeChanges(in, expanded, changed, outdated); err != nil {
 		return nil, unreadable{err}
 	}
 	in.Memory = head.Memory // Decoding has counted the changed parts a second time.
 	if err := m.link(in, outdated); err != nil {
 		return nil, unreadable{err}
 	}
+	m.known = dropValues(parts)
+	m.expanded = dropValues(expanded)
+	m.packs = packs
+	return in, nil
+}
+
+// dropValues keeps the values of only those parts that may be decoded again while they are unchanged.
+func dropValues(parts []store.Record) []store.Record {
 	for i, part := range parts {
 		if tag, _ := tagOf(part.Key); tag != frameTag && tag != bundleTag {
 			parts[i].Value = nil
 		}
 	}
-	m.known = parts
-	return in, nil
+	return parts
 }
 
 // changedKeys returns the keys of the parts that are new, rewritten or gone. Both lists are in the order of their keys.

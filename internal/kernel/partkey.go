@@ -9,6 +9,7 @@ import (
 // In the key of a part, a tag follows the instance's id and says what kind of part it is.
 const (
 	frameTag   = 'f'
+	packTag    = 'g' // the frames and bundles of a new strand, in place of their own records
 	cellTag    = 'v'
 	bundleTag  = 'w' // the first values of a frame's small cells; a cell's own record overrides it
 	callTag    = 'c'

@@ -54,6 +54,8 @@ func (s *Salvager) Add(part store.Record) {
 	switch tag {
 	case frameTag:
 		s.addFrame(FrameID(number), part.Value)
+	case packTag:
+		s.addPack(part)
 	case cellTag, bundleTag:
 		// An instance that has ended keeps the variables of its root.
 		if FrameID(number) != rootID || codec.Decode(part.Value, new(cbor.RawMessage)) != nil {
@@ -76,6 +78,17 @@ func (s *Salvager) Add(part store.Record) {
 			s.messages = append(s.messages, m)
 		} else {
 			s.discard(Parts, part.Key)
+		}
+	}
+}
+
+func (s *Salvager) addPack(part store.Record) {
+	s.discard(Parts, part.Key)
+	items, _ := decodePack(part.Value) // The frames of a damaged pack are lost, and none of them has a task.
+	for _, item := range items {
+		if item.ID > rootID && s.in.frames[item.ID] == nil {
+			s.in.Serial = max(s.in.Serial, uint64(item.ID))
+			s.addFrame(item.ID, item.Frame)
 		}
 	}
 }

@@ -240,17 +240,24 @@ func (s Shape) unwrap(part *wsdl.Part, holder *xmltree.Node) (*xmltree.Node, err
 
 // Check fails if an element is not the one that holds a part.
 func (s Shape) Check(part *wsdl.Part, n *xmltree.Node) error {
+	if s.Accepts(part, n) {
+		return nil
+	}
 	name := xmltree.Name(n)
-	if name == part.Root() || standsIn(part, n) {
-		return nil
-	}
-	if e := s.Schemas.Element(name); e != nil && part.Element != nil && e.Substitutes(part.Element) {
-		return nil
-	}
 	if name.Local == part.Root().Local {
 		return fmt.Errorf("<%s> is in namespace %q, but must be in %q", xmltree.Tag(n), name.Space, part.Root().Space)
 	}
 	return fmt.Errorf("the element is %s, but must be %s", xmltree.Clark(name), xmltree.Clark(part.Root()))
+}
+
+// Accepts tells whether an element passes Check.
+func (s Shape) Accepts(part *wsdl.Part, n *xmltree.Node) bool {
+	name := xmltree.Name(n)
+	if name == part.Root() || standsIn(part, n) {
+		return true
+	}
+	e := s.Schemas.Element(name)
+	return e != nil && part.Element != nil && e.Substitutes(part.Element)
 }
 
 // standsIn tells whether an element has the name of a part's own but for the namespace, and the part allows that.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/bpelrun/bpelrun/internal/kernel/message"
 	"github.com/bpelrun/bpelrun/internal/lang/outline"
+	"github.com/bpelrun/bpelrun/internal/lang/payload"
 	"github.com/bpelrun/bpelrun/internal/xml/wsdl"
 	"github.com/bpelrun/bpelrun/internal/xml/xmltree"
 )
@@ -134,7 +135,8 @@ func (s Service) chooseInAnyForm(e *envelope, action string) (candidate, error) 
 	return c, refusal
 }
 
-func (s Service) candidates() (all []candidate) {
+func (s Service) candidates() []candidate {
+	all := make([]candidate, 0, len(s.Endpoints))
 	for _, p := range s.Endpoints {
 		usable, refused := bindings(p.Link.MyRole.PortType, p.Operation.WSDL, cmp.Or(s.Placements[p].Port, p.Link.MyRole.Port))
 		if usable[0].port == noPort && needsRPC(p.Link.MyRole.PortType, p.Operation.WSDL) {
@@ -151,7 +153,7 @@ func (s Service) choose(e *envelope, action string) (candidate, error) {
 	all := s.candidates()
 	var fitting []candidate // There is at most one for each operation.
 	for _, c := range all {
-		if c.locate(e) != nil {
+		if c.beginsOtherwise(e) || c.locate(e) != nil {
 			continue
 		}
 		if last := len(fitting) - 1; last < 0 || fitting[last].endpoint != c.endpoint {
@@ -212,6 +214,14 @@ func preferring(candidates []candidate, passes func(candidate) bool) []candidate
 		return candidates
 	}
 	return slices.DeleteFunc(slices.Clone(candidates), func(c candidate) bool { return !passes(c) })
+}
+
+// beginsOtherwise rules out most candidates without the cost of saying why, as locate does.
+func (c *candidate) beginsOtherwise(e *envelope) bool {
+	if c.RPC || len(e.body) == 0 || len(c.Input.Body) == 0 {
+		return false
+	}
+	return !payload.Shape{Schemas: c.endpoint.Process.WSDL.Schemas}.Accepts(c.Input.Body[0], e.body[0])
 }
 
 func (c *candidate) locate(e *envelope) (err error) {

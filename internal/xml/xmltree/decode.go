@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/net/html/charset"
 	"golang.org/x/text/encoding/unicode"
@@ -23,7 +24,7 @@ type input struct {
 
 // newInput follows RFC 7303: a byte-order mark outranks the transport's label, which outranks the declaration.
 func newInput(data []byte, label string, reading Reading) (*input, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	text, err := applyByteOrderMark(data)
 	if err != nil {
 		return nil, err
 	}
@@ -49,6 +50,15 @@ func newInput(data []byte, label string, reading Reading) (*input, error) {
 		return in.convertRest(declared, rest)
 	}
 	return in, nil
+}
+
+// applyByteOrderMark converts a text that has a mark to UTF-8 without one. It does not copy any other.
+func applyByteOrderMark(data []byte) ([]byte, error) {
+	if len(data) > 0 && data[0] < utf8.RuneSelf {
+		return data, nil
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	return text, err
 }
 
 func inputOf(text []byte) *input {

@@ -51,6 +51,25 @@ func CountNodes(document []byte) (nodes int) {
 	return nodes
 }
 
+// CountPrintedNodes is CountNodes for what AppendXML has printed, and several times as fast. It counts too many if a
+// comment or an instruction contains markup.
+func CountPrintedNodes(printed []byte) int {
+	nodes := bytes.Count(printed, []byte(`="`))
+	for rest := printed; ; {
+		textLength := bytes.IndexByte(rest, '<')
+		if textLength < 0 {
+			return nodes
+		}
+		if textLength > 0 && rest[textLength-1] != '>' {
+			nodes++
+		}
+		rest = rest[textLength+1:]
+		if len(rest) > 0 && rest[0] != '/' {
+			nodes++
+		}
+	}
+}
+
 // sections are the marks around the texts in which "<" means nothing, less their first "<".
 var sections = [...]struct{ start, end string }{{"![CDATA[", "]]>"}, {"!--", "-->"}, {"?", "?>"}}
 

@@ -99,6 +99,10 @@ func (ev *evaluator) nodes(e expr, at Context, user string) []Node {
 	switch e := e.(type) {
 	case *path:
 		return e.selectNodes(ev, at)
+	case *variable:
+		if element := e.element(ev); element != nil {
+			return append(ev.borrow(), Node{Tree: element})
+		}
 	case contextNode:
 		if ev.hasContext(at) {
 			return append(ev.borrow(), at.Node)
