@@ -93,15 +93,17 @@ type value struct {
 	owned uint64
 }
 
-// Encode gives what the field's tag would, but without reflection: variables are most of what is stored.
+// storedValue is what a value is encoded as.
+type storedValue struct {
+	Parts [][]byte `cbor:"1,keyasint"`
+}
+
+// Encode gives what the field's tag would, but in one pass: variables are most of what is stored.
 func (v *value) Encode() []byte {
-	const emptyMap, mapOfOne, partsField = 0xA0, 0xA1, 1 // These are bytes of CBOR.
-	const usualSize = 64
 	if v.Parts == nil {
-		return []byte{emptyMap}
+		return codec.Encode(v)
 	}
-	encoded := append(make([]byte, 0, usualSize), mapOfOne, partsField)
-	return v.Parts.AppendCBOR(encoded)
+	return v.Parts.EncodeWith(func(texts [][]byte) []byte { return codec.Encode(storedValue{texts}) })
 }
 
 // conversation is the value of a correlation set.

@@ -1,8 +1,6 @@
 package kernel
 
 import (
-	"encoding/binary"
-
 	"github.com/fxamacker/cbor/v2"
 
 	"github.com/bpelrun/bpelrun/internal/kernel/codec"
@@ -22,23 +20,17 @@ func (in *Instance) makeBundle(b *store.Batch, f *Frame) []byte {
 	if len(f.cells) < 2 {
 		return nil
 	}
-	// These bytes of CBOR begin a map of unstated length, begin a number of four bytes, and end the map.
-	const openMap, uint32Follows, closeMap = 0xBF, 0x1A, 0xFF
-	const usualCellSize = 128
-	bundle := make([]byte, 0, usualCellSize*len(f.cells))
-	bundle = append(bundle, openMap)
+	small := make(map[Node]cbor.RawMessage, len(f.cells))
 	for _, c := range f.cells {
 		data := c.value.Encode()
 		if len(data) > maxBundledCell {
 			in.flushCell(b, c, data)
 			continue
 		}
-		bundle = append(bundle, uint32Follows)
-		bundle = binary.BigEndian.AppendUint32(bundle, uint32(c.slot))
-		bundle = append(bundle, data...)
+		small[c.slot] = data
 		c.dirty = false
 	}
-	return append(bundle, closeMap)
+	return codec.EncodeMap(small)
 }
 
 // putBundle stores a bundle, which may be nil, as a record of its own.

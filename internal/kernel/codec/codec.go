@@ -25,6 +25,17 @@ func Encode[T any](record T) []byte {
 	return data
 }
 
+var sorting, _ = cbor.EncOptions{Sort: cbor.SortCoreDeterministic}.EncMode()
+
+// EncodeMap is Encode for a map that must always give the same bytes.
+func EncodeMap[K comparable, V any](record map[K]V) []byte {
+	data, err := sorting.Marshal(record)
+	if err != nil {
+		panic(err)
+	}
+	return data
+}
+
 // ErrUnreadable is in the error for a record that was found and is not what it should be. Reading it again will not help.
 var ErrUnreadable = errors.New("unreadable")
 

@@ -2,9 +2,6 @@
 package message
 
 import (
-	"encoding/binary"
-	"math"
-	"slices"
 	"sync"
 
 	"github.com/bpelrun/bpelrun/internal/kernel/codec"
@@ -16,45 +13,30 @@ import (
 type Body []*xmltree.Node
 
 // MarshalCBOR stores each part as XML text, and a missing one as no bytes.
-func (b Body) MarshalCBOR() ([]byte, error) { return b.AppendCBOR(nil), nil }
-
-// AppendCBOR is MarshalCBOR into a buffer.
-func (b Body) AppendCBOR(out []byte) []byte {
-	const array, bytes = 0x80, 0x40 // These are major types of CBOR.
-	buffer := scratches.Get().(*scratch)
-	defer scratches.Put(buffer)
-	out = appendItemHeader(out, array, len(b))
-	for _, part := range b {
-		text := buffer[:0]
-		if part != nil {
-			text = xmltree.AppendXML(text, part)
-		}
-		out = slices.Grow(out, maxItemHeader+len(text))
-		out = appendItemHeader(out, bytes, len(text))
-		out = append(out, text...)
-	}
-	return out
+func (b Body) MarshalCBOR() ([]byte, error) {
+	return b.EncodeWith(codec.Encode[[][]byte]), nil
 }
 
-// scratch is room to print a usual part without allocating.
+// EncodeWith prints the parts as they are stored, and returns what encode makes of them. Encode must not keep the texts.
+func (b Body) EncodeWith(encode func(texts [][]byte) []byte) []byte {
+	buffer := scratches.Get().(*scratch)
+	defer scratches.Put(buffer)
+	printed := buffer[:0]
+	texts := make([][]byte, len(b))
+	for i, part := range b {
+		start := len(printed)
+		if part != nil {
+			printed = xmltree.AppendXML(printed, part)
+		}
+		texts[i] = printed[start:]
+	}
+	return encode(texts)
+}
+
+// scratch is room to print a usual body without allocating.
 type scratch [2048]byte
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
-
-// maxItemHeader is the most that appendItemHeader appends, in bytes.
-const maxItemHeader = 5
-
-// appendItemHeader appends the bytes that come before the content of a CBOR item; see section 3 of RFC 8949.
-func appendItemHeader(out []byte, major byte, length int) []byte {
-	const oneByteFollows, twoBytesFollow, fourBytesFollow = 24, 25, 26
-	switch {
-	case length < oneByteFollows: // The first byte has room for such a length.
-		return append(out, major|byte(length))
-	case length <= math.MaxUint16:
-		return binary.BigEndian.AppendUint16(append(out, major|twoBytesFollow), uint16(length))
-	}
-	return binary.BigEndian.AppendUint32(append(out, major|fourBytesFollow), uint32(length))
-}
 
 // UnmarshalCBOR is the inverse of MarshalCBOR.
 func (b *Body) UnmarshalCBOR(data []byte) error {

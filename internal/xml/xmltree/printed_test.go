@@ -40,6 +40,20 @@ func TestReadPrintedHasNoLimitsAndNoRulesForNames(t *testing.T) {
 	}
 }
 
+func TestCountPrintedNodes(t *testing.T) {
+	for printed, want := range map[string]int{
+		``:                                     0,
+		`<a/>`:                                 1,
+		`<a b="1" c="2">text</a>`:              4,
+		`<a> <b>"quoted"</b> <!--c--><d/></a>`: 7,
+		`<a>cut short<`:                        2,
+	} {
+		if got := CountPrintedNodes([]byte(printed)); got != want {
+			t.Errorf("%s has %d nodes, want %d", printed, got, want)
+		}
+	}
+}
+
 func TestCountNodes(t *testing.T) {
 	for document, want := range map[string]int{
 		`<a/>`:                                     1,
