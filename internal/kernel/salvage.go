@@ -59,6 +59,8 @@ func (s *Salvager) Add(part store.Record) {
 	switch tag {
 	case frameTag:
 		s.addFrame(FrameID(number), part.Value)
+	case packTag:
+		s.addPack(part)
 	case cellTag, bundleTag:
 		// An instance that has ended keeps the variables of its root.
 		s.addCell(part.Key, FrameID(number) == rootID && codec.Decode(part.Value, new(cbor.RawMessage)) == nil)
@@ -97,6 +99,17 @@ func (s *Salvager) addCell(key string, isWanted bool) {
 		s.discard(Parts, discarded)
 	}
 	s.cellKeys = nil
+}
+
+func (s *Salvager) addPack(part store.Record) {
+	s.discard(Parts, part.Key)
+	items, _ := decodePack(part.Value) // The frames of a damaged pack are lost, and none of them has a task.
+	for _, item := range items {
+		if item.ID > rootID && s.in.frames[item.ID] == nil {
+			s.in.Serial = max(s.in.Serial, uint64(item.ID))
+			s.addFrame(item.ID, item.Frame)
+		}
+	}
 }
 
 func (s *Salvager) addFrame(id FrameID, record []byte) {
