@@ -177,7 +177,7 @@ func (d *delivery) startability() correlation.Startability {
 }
 
 func (d *delivery) pinnedIsRemoved() bool {
-	return d.pinned != nil && d.catalog.Version(d.pinned.Name, d.pinned.Number) == nil
+	return d.pinned != nil && !d.catalog.Has(d.pinned.Name, d.pinned.Number)
 }
 
 // refuseStart turns down a message for a process that is retired or removed. One from a process becomes a dead letter.

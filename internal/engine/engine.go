@@ -144,7 +144,7 @@ func (e *Engine) openParts(ctx context.Context) (err error) {
 	e.Retention = retention.Sweeper{Policy: config.Retention, Records: e.Records, Loader: e.Loader, Runtime: e}
 	e.Webhooks = webhooks.New(webhooks.Config{Records: e.Records, Metrics: config.Metrics, Node: e.cluster.node(), Alive: e.cluster.alive})
 	e.Webhooks.Replace(config.Webhooks)
-	return e.Catalog.Refresh(ctx)
+	return e.Catalog.Open(ctx)
 }
 
 // SetCalling replaces Config.Calling, from the next attempt of each call on. BaseURL, Remote and Unbound stay as they are, so

@@ -266,7 +266,7 @@ func (r *rig) operatorEvents(id string) string {
 
 // stored names the tables that have records, with their counts, but for those of deployments.
 func (r *rig) stored() (counts string) {
-	for _, table := range []store.Table{"instances", "state", "history", "tasks", "incidents", "claims", "held", "ended", "messages", "dead", "receipts", "answers", "ages", "keys"} {
+	for _, table := range []store.Table{"instances", "state", "history", "tasks", "inbox", "incidents", "claims", "held", "ended", "messages", "dead", "receipts", "answers", "ages", "keys"} {
 		records, err := r.config.Store.Scan(r.ctx, table, store.Range{})
 		if r.must(err); len(records) > 0 {
 			counts += fmt.Sprint(table, ":", len(records), " ")

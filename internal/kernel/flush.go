@@ -135,6 +135,7 @@ func (in *Instance) flushTasks(b *store.Batch) {
 		} else {
 			b.Put(Tasks, TaskKey(in.ID, f.ID), codec.Encode(f.Task))
 		}
+		in.flushTaskEntries(b, f, change.task)
 	}
 }
 

@@ -112,6 +112,7 @@ func (l *loader) link() error {
 		if err := l.linkToParent(f); err != nil {
 			return err
 		}
+		f.noteStoredTask()
 		if f.Label != "" {
 			in.branches++
 		}

@@ -13,5 +13,6 @@ func (in *Instance) Notify(f *Frame, t *Task) {
 	in.stampTask(t, f)
 	key := TaskKey(in.ID, FrameID(in.UniqueNumber()))
 	in.changes.notifications = append(in.changes.notifications, store.Write{Table: Notifications, Key: key, Value: codec.Encode(t)})
+	in.changes.notifications = append(in.changes.notifications, TaskIndexWrites(key, TaskEntries{}, EntriesOf(Notifications, t))...)
 	in.Record(f, Notified, t.Name+" to "+t.PotentialOwners().String())
 }

@@ -91,6 +91,7 @@ func (s *Salvager) addFrame(id FrameID, record []byte) {
 		ID: id, Node: read.Node, Phase: read.Phase, State: read.State, Strand: read.Strand,
 		Mail: read.Mail, Requests: read.Requests, Keys: read.Keys, Task: read.Task, stored: true,
 	}
+	f.noteStoredTask()
 	for _, key := range f.Keys {
 		in.addKeyHolder(key)
 	}
@@ -102,6 +103,18 @@ func (s *Salvager) addFrame(id FrameID, record []byte) {
 	f.Parent = in.Root
 	f.ParentID = rootID
 	in.Root.children.add(f)
+}
+
+// AddTask takes a record of the table Tasks, after all parts. If the task's frame is lost, only that record can tell which
+// entries the index has.
+func (s *Salvager) AddTask(record store.Record) {
+	_, id := SplitTaskKey(record.Key)
+	if f := s.in.frames[id]; f != nil && f.Task != nil {
+		return
+	}
+	s.discard(Tasks, record.Key)
+	entries := EntriesOfRecord(Tasks, record)
+	s.in.salvage.deletions = append(s.in.salvage.deletions, TaskIndexWrites(record.Key, entries, TaskEntries{})...)
 }
 
 func (s *Salvager) discard(table store.Table, key string) {

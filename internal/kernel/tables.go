@@ -24,6 +24,7 @@ const (
 	HeldEnvelopes store.Table = "held"   // message id: a Letter without its body
 	Endings       store.Table = "ended"  // EndingKey
 	SearchIndex   store.Table = "search" // SearchKey
+	TaskIndex     store.Table = "inbox"  // TaskList, TaskKey
 )
 
 // EndingKey orders instances by the time of their end.

@@ -35,6 +35,8 @@ type Task struct {
 	Skippable      bool       `cbor:"19,keyasint,omitempty"`
 	// DismissedBy lists the recipients of a notification who no longer want to see it.
 	DismissedBy []string `cbor:"20,keyasint,omitempty"`
+
+	indexed TaskEntries // what the index has of an open task
 }
 
 // Delegation says to whom an owner may pass a task on. It does not bind administrators. The numbers are stored.
@@ -94,6 +96,7 @@ func (in *Instance) stampTask(t *Task, f *Frame) {
 	t.Version = in.Version
 	t.Node = f.Node
 	t.Created = At(in.Now)
+	t.indexed = TaskEntries{}
 }
 
 // AssignTask gives a frame's task to an owner, or back to its groups if owner is empty. Whoever gets it has not started it.

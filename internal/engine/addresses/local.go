@@ -138,9 +138,9 @@ func (b *Book) Endpoint(to Local, call *outline.Call) (*catalog.Endpoint, error)
 		return b.sharedEndpoint(to.Place, call)
 	}
 	wanted := call.Link.PartnerRole.Interface
-	found := b.Catalog.Endpoints(to.Process, func(p *catalog.Endpoint) bool {
+	found := b.Catalog.Endpoints(to.Process, to.Version, call.Operation.Name, func(p *catalog.Endpoint) bool {
 		isAtLink := p.Link.Name == to.Link && (fits(p, call) || takesSameMessages(p, call))
-		return (isAtLink || (to.Link == "" && fits(p, call))) && (to.Version == 0 || p.Version.Number == to.Version)
+		return isAtLink || (to.Link == "" && fits(p, call))
 	})
 	if found != nil {
 		// Of several links, a process that calls itself means the one that it calls on.

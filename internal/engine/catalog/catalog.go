@@ -59,7 +59,7 @@ type Catalog struct {
 	editing, refreshing sync.Mutex
 }
 
-// New returns a catalog that must be refreshed before any other use.
+// New returns a catalog that must be opened before any other use.
 func New(lifetime context.Context, config Config) *Catalog {
 	return &Catalog{config: config, records: config.Records, lifetime: lifetime}
 }
@@ -75,7 +75,7 @@ func (c *Catalog) Current() *Snapshot {
 		if now.Before(s.nextValid) {
 			return s
 		}
-		c.current.CompareAndSwap(s, newSnapshot(s.All(), s.register, s.revision, now))
+		c.current.CompareAndSwap(s, s.at(now))
 	}
 }
 
@@ -105,11 +105,15 @@ func (c *Catalog) Refresh(ctx context.Context) error {
 			return err
 		}
 	}
-	versions, err := c.readVersions(ctx)
+	entries, err := c.readEntries(ctx, r)
 	if err != nil {
 		return err
 	}
-	c.current.Store(newSnapshot(versions, r, record.Revision, c.config.Now()))
+	s, err := newSnapshot(entries, r, record.Revision, c.config.Now())
+	if err != nil {
+		return err
+	}
+	c.current.Store(s)
 	return nil
 }
 
@@ -117,27 +121,4 @@ func (c *Catalog) readRegister(ctx context.Context) (record store.Record, change
 	record, err = c.records.Get(ctx, records.Settings, registerKey)
 	known := c.Current()
 	return record, err == nil && (known == nil || known.revision != record.Revision), err
-}
-
-// readVersions compiles only the versions that it does not know yet. It passes over an unreadable deployment, whose
-// instances then go into quarantine.
-func (c *Catalog) readVersions(ctx context.Context) (versions []*Version, err error) {
-	known := c.Current()
-	err = c.records.Each(ctx, records.Deployments, store.Range{}, func(record store.Record) (bool, error) {
-		var d deployment
-		err := codec.Decode(record.Value, &d)
-		if err != nil {
-			return true, err
-		}
-		v := known.Version(d.Process, d.Number)
-		if v == nil {
-			v, err = c.compile(d)
-			if err == nil {
-				c.logSettingsWarnings(v)
-			}
-		}
-		versions = append(versions, v)
-		return true, err
-	})
-	return versions, err
 }

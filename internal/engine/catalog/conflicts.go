@@ -48,13 +48,13 @@ func (s *Snapshot) contendersAt(path string, own *Endpoint) (contenders []Conten
 	if place < 0 {
 		return nil
 	}
-	action := actionAt(services[place].Port, own)
+	action := actionAt(services[place].Port(), own)
 	for _, service := range services {
 		if service.Standby {
 			continue
 		}
 		p := s.Default(service.Process).Endpoint(outline.Port(service.Link, own.Operation.Name))
-		if p != nil && takeSameElements(p, own) && actionAt(service.Port, p) == action {
+		if p != nil && takeSameElements(p, own) && actionAt(service.Port(), p) == action {
 			contenders = append(contenders, Contender{Endpoint: p})
 		}
 	}

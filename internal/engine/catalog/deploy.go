@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/bpelrun/bpelrun/bpel"
@@ -45,8 +46,8 @@ func (c *Catalog) Deploy(ctx context.Context, sources ...source.Source) (Deploye
 	var unaddressed []bpel.Diagnostic
 	var unchanged []*Version
 	for _, v := range versions {
-		v = after.Own(v)
-		if before.Version(v.Name, v.Number) != nil {
+		v = cmp.Or(after.Version(v.Name, v.Number), v) // The warnings compare its endpoints with those of the snapshot.
+		if before.Has(v.Name, v.Number) {
 			unchanged = append(unchanged, v)
 		}
 		isNewProcess := before.Default(v.Name) == nil
@@ -60,10 +61,10 @@ func (c *Catalog) Deploy(ctx context.Context, sources ...source.Source) (Deploye
 }
 
 func (c *Catalog) addAll(next *edit, units []source.Unit) (versions []*Version, err error) {
-	known := len(next.versions)
-	if err := checkTags(units, next.versions); err != nil {
+	if err := next.from.checkTags(units); err != nil {
 		return nil, err
 	}
+	known := len(next.entries)
 	identities := next.from.identify(units)
 	now := kernel.At(c.config.Now())
 	for _, unit := range units {
@@ -73,10 +74,20 @@ func (c *Catalog) addAll(next *edit, units []source.Unit) (versions []*Version, 
 		}
 		versions = append(versions, v)
 	}
-	defaults := newSnapshot(next.versions, next.register, 0, now.Time()).Defaults()
-	for _, v := range next.versions[known:] {
+	after, err := newSnapshot(next.entries, next.register, 0, now.Time())
+	if err != nil {
+		return nil, err
+	}
+	defaults := after.Defaults()
+	for i, e := range next.entries[known:] {
+		v := e.compiled.Load()
 		v.pin(defaults)
-		next.batch.Put(records.Deployments, v.record.key(), codec.Encode(v.record))
+		next.entries[known+i] = c.compiledEntry(v) // Its summary has the pins.
+		next.batch.Put(records.Deployments, e.key(), codec.Encode(v.record))
+		next.batch.Put(records.Summaries, e.key(), nil)
+		if superseded := next.from.latest(v.Name); superseded != nil {
+			putSummary(&next.batch, next.from.entry(v.Name, superseded.Number))
+		}
 	}
 	return versions, nil
 }
@@ -115,7 +126,7 @@ func (c *Catalog) add(next *edit, unit source.Unit, name string, now kernel.Inst
 	if err != nil {
 		return nil, err
 	}
-	next.versions = append(next.versions, v)
+	next.entries = append(next.entries, c.compiledEntry(v))
 	next.setRetired(name, v.Process.Retired)
 	delete(next.register.RollBacks, name)
 	return v, nil

@@ -14,15 +14,18 @@ import (
 // edit is a change of the catalog in the making.
 type edit struct {
 	from     *Snapshot
-	versions []*Version
+	entries  []*entry
 	register register
 	batch    store.Batch
 	warnings []bpel.Diagnostic
 }
 
 func newEdit(from *Snapshot) *edit {
-	next := &edit{from: from, versions: from.All()}
+	next := &edit{from: from, entries: from.entries()}
 	next.register = register{Retired: map[string]bool{}, Last: map[string]int{}, RollBacks: map[string]rollBack{}}
+	if from.register.hasSummaries() || len(from.versions) == 0 {
+		next.register.SummarizedBy = thisRelease()
+	}
 	maps.Copy(next.register.RollBacks, from.register.RollBacks)
 	maps.Copy(next.register.Retired, from.register.Retired)
 	maps.Copy(next.register.Last, from.register.Last)
@@ -64,7 +67,11 @@ func (c *Catalog) change(ctx context.Context, plan func(*edit) error) error {
 }
 
 func (c *Catalog) commit(ctx context.Context, next *edit) error {
-	if err := c.reschedule(ctx, next); err != nil {
+	after, err := newSnapshot(next.entries, next.register, 0, c.config.Now())
+	if err != nil {
+		return err
+	}
+	if err := c.reschedule(ctx, next, after); err != nil {
 		return err
 	}
 	next.from.Guard(&next.batch)
@@ -75,7 +82,8 @@ func (c *Catalog) commit(ctx context.Context, next *edit) error {
 		c.config.WakeBy(w.At)
 	}
 	if err == nil {
-		c.current.CompareAndSwap(next.from, newSnapshot(next.versions, next.register, revision, c.config.Now()))
+		after.revision = revision
+		c.current.CompareAndSwap(next.from, after)
 	}
 	return err
 }

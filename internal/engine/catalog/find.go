@@ -41,25 +41,26 @@ func (c *Catalog) LastingName(identity string) string { return c.CatchUp().Lasti
 
 // Named returns the version that a stored record names, and that may be newer than the current snapshot.
 func (c *Catalog) Named(process string, number int) (*Version, error) {
-	if v := c.Current().Version(process, number); v != nil {
-		return v, nil
+	if !c.Current().Has(process, number) {
+		if err := c.Refresh(c.lifetime); err != nil {
+			return nil, err
+		}
 	}
-	if err := c.Refresh(c.lifetime); err != nil {
-		return nil, err
+	s := c.Current()
+	if e := s.entry(process, number); e != nil {
+		return e.load()
 	}
-	if v := c.Current().Version(process, number); v != nil {
-		return v, nil
-	}
-	return nil, errkind.NotFound.Errorf("version %d of process %q is not deployed", number, c.Current().DisplayName(process))
+	return nil, notDeployed(s.DisplayName(process), number)
 }
 
-// Endpoints returns those that match, in the default version of a process, or else in the newest that has any. The instances
-// of other versions thus still get messages for an operation that the default version lacks.
-func (c *Catalog) Endpoints(process string, match func(*Endpoint) bool) []*Endpoint {
-	if found := c.Current().endpoints(process, match); found != nil {
+// Endpoints returns those of an operation that match, in one version of a process. For the number zero that is the default
+// version, or else the newest that has any. The instances of other versions thus still get messages for an operation that
+// the default version lacks.
+func (c *Catalog) Endpoints(process string, number int, operation string, match func(*Endpoint) bool) []*Endpoint {
+	if found := c.Current().endpoints(process, number, operation, match); found != nil {
 		return found
 	}
-	return c.CatchUp().endpoints(process, match)
+	return c.CatchUp().endpoints(process, number, operation, match)
 }
 
 // Endpoint finds an operation of the process that a user names. The link may be empty if only one offers the operation.
@@ -72,9 +73,7 @@ func (c *Catalog) Endpoint(process, link, operation string) (*Endpoint, error) {
 	byDefault := s.Default(identities[0])
 	var found, rivals []*Endpoint
 	for _, identity := range identities {
-		matching := c.Endpoints(identity, func(p *Endpoint) bool {
-			return p.Operation.Name == operation && (link == "" || p.Link.Name == link)
-		})
+		matching := c.Endpoints(identity, 0, operation, func(p *Endpoint) bool { return link == "" || p.Link.Name == link })
 		if found == nil {
 			found = matching
 		} else {

@@ -14,7 +14,7 @@ func (c *Catalog) MoveTarget(process string, number int) (*Snapshot, *Version, e
 		return nil, nil, err
 	}
 	s := c.Current()
-	if s.Version(process, v.Number) == nil {
+	if !s.Has(process, v.Number) {
 		return nil, nil, errkind.NotFound.Errorf("version %d of process %q has just been removed", v.Number, process)
 	}
 	return s, v, nil
@@ -32,7 +32,7 @@ func (s *Snapshot) GuardMove(b *store.Batch, v *Version) {
 // FindLeft makes sure that the current snapshot has the versions that an instance has left, if the store has them.
 func (c *Catalog) FindLeft(head kernel.Head) error {
 	for _, left := range head.Moves {
-		if c.Current().Version(head.Process, left.Version) == nil {
+		if !c.Current().Has(head.Process, left.Version) {
 			return c.Refresh(c.lifetime)
 		}
 	}

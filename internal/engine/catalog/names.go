@@ -23,13 +23,16 @@ import (
 // indexNames lists the identities that each short or qualified name may mean: the active ones first, and then those that
 // were deployed last.
 func indexNames(s *Snapshot) map[string][]string {
-	defaults := s.Defaults()
+	var defaults []*entry
+	for _, identity := range s.identities() {
+		defaults = append(defaults, s.preferred[identity][0])
+	}
 	slices.SortStableFunc(defaults, s.comparePrecedence)
 	index := map[string][]string{}
 	for _, byDefault := range defaults {
-		identity := byDefault.Name
-		for _, v := range s.versions[identity] {
-			for _, name := range v.Names() {
+		identity := byDefault.name
+		for _, v := range s.preferred[identity] {
+			for _, name := range v.names() {
 				// A namespace that the versions of two processes have belongs to the one that is stored under it.
 				belongsToOther := name == v.qualifiedName && name != identity && s.versions[name] != nil
 				if !belongsToOther && !slices.Contains(index[name], identity) {
@@ -138,7 +141,7 @@ func (s *Snapshot) identify(units []source.Unit) map[*source.Process]string {
 	for _, identity := range s.identities() {
 		for _, v := range s.preferred[identity] {
 			for _, unit := range units {
-				if unit.Process.Name.Local == v.Process.Name.Local && !source.AreNamesakes(unit.Process, v.Compiled) {
+				if unit.Process.Name.Local == v.ProcessName.Local && !v.isNamesakeOf(unit.Process) {
 					give(unit.Process, identity)
 				}
 			}
@@ -163,24 +166,29 @@ func (s *Snapshot) identify(units []source.Unit) map[*source.Process]string {
 // wasDeployedWithoutProject tells whether a stored process is the given one, from before its project was read. It then belongs
 // to the first project that is deployed with it.
 func (s *Snapshot) wasDeployedWithoutProject(identity string, p *source.Process) bool {
-	hasName := func(v *Version) bool { return v.Process.Name == p.NameOutsideProject }
-	hasProject := func(v *Version) bool { return v.Process.NameOutsideProject.Local != "" }
-	return slices.ContainsFunc(s.versions[identity], hasName) && !slices.ContainsFunc(s.versions[identity], hasProject)
+	hasName := func(e *entry) bool { return e.ProcessName == p.NameOutsideProject }
+	hasProject := func(e *entry) bool { return e.NameOutsideProject.Local != "" }
+	return slices.ContainsFunc(s.preferred[identity], hasName) && !slices.ContainsFunc(s.preferred[identity], hasProject)
 }
 
 // checkTags refuses a process if another namespace gives a namesake the same qualified name.
-func checkTags(units []source.Unit, stored []*Version) error {
-	byName := map[string]*source.Process{}
-	for _, v := range stored {
-		byName[v.qualifiedName] = v.Compiled
+func (s *Snapshot) checkTags(units []source.Unit) error {
+	namespaces := map[string]string{} // by qualified name, of the processes that can have namesakes
+	for _, e := range s.entries() {
+		if e.HasNamesakes {
+			namespaces[e.qualifiedName] = e.ProcessName.Space
+		}
 	}
 	for _, unit := range units {
-		qualified := outline.QualifiedName(unit.Process.Name)
-		if other := byName[qualified]; other != nil && source.AreNamesakes(unit.Process, other) {
-			const format = "this process and the one in the namespace %s would both be known as %s; rename one"
-			return &DeployError{[]bpel.Diagnostic{fatal(unit.Process.Pos, "BR103", format, other.Name.Space, qualified).Diagnostic}}
+		if unit.Process.Tree == nil {
+			continue
 		}
-		byName[qualified] = unit.Process
+		qualified := outline.QualifiedName(unit.Process.Name)
+		if other, isTaken := namespaces[qualified]; isTaken && other != unit.Process.Name.Space {
+			const format = "this process and the one in the namespace %s would both be known as %s; rename one"
+			return &DeployError{[]bpel.Diagnostic{fatal(unit.Process.Pos, "BR103", format, other, qualified).Diagnostic}}
+		}
+		namespaces[qualified] = unit.Process.Name.Space
 	}
 	return nil
 }

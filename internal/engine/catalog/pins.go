@@ -23,19 +23,19 @@ func (v *Version) pin(defaults []*Version) {
 func (v *Version) Pinned(process string) int { return v.record.Pins[process] }
 
 // pins tells whether the version starts another, because it was deployed with it or names its number.
-func (v *Version) pins(child *Version) bool {
-	return v.Pinned(child.Name) == child.Number ||
-		slices.Contains(v.Process.SubProcesses, outline.SubProcess{Name: child.Name, Version: child.Number})
+func (e *entry) pins(child *entry) bool {
+	return e.Pins[child.name] == child.number ||
+		slices.Contains(e.SubProcesses, outline.SubProcess{Name: child.name, Version: child.number})
 }
 
 // parentPinning returns a version that pins a child, or nil.
 //
 // Versions that pin each other in a ring could never be removed. So a parent that is in such a ring with the child does
 // not count if nothing can run it any more.
-func (s *Snapshot) parentPinning(child *Version, canRun func(*Version) (bool, error)) (*Version, error) {
-	all := s.All()
-	below := reachable(all, child, (*Version).pins)
-	above := reachable(all, child, func(v, parent *Version) bool { return parent.pins(v) })
+func (s *Snapshot) parentPinning(child *entry, canRun func(*entry) (bool, error)) (*entry, error) {
+	all := s.entries()
+	below := reachable(all, child, (*entry).pins)
+	above := reachable(all, child, func(v, parent *entry) bool { return parent.pins(v) })
 	for _, parent := range above[1:] {
 		if !slices.Contains(below, parent) {
 			return parent, nil
@@ -48,8 +48,8 @@ func (s *Snapshot) parentPinning(child *Version, canRun func(*Version) (bool, er
 }
 
 // reachable returns a version, and then all to which a chain of links leads from it, the nearest first.
-func reachable(all []*Version, from *Version, linked func(from, to *Version) bool) []*Version {
-	found := []*Version{from}
+func reachable(all []*entry, from *entry, linked func(from, to *entry) bool) []*entry {
+	found := []*entry{from}
 	for i := 0; i < len(found); i++ {
 		for _, v := range all {
 			if linked(found[i], v) && !slices.Contains(found, v) {

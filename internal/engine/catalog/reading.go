@@ -1,6 +1,8 @@
 package catalog
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
 	"iter"
 	"slices"
@@ -18,20 +20,69 @@ import (
 
 type processPort struct{ process, port string }
 
-func indexReaders(s *Snapshot) map[processPort][]*Endpoint {
-	readers := map[processPort][]*Endpoint{}
-	for _, versions := range s.preferred {
-		for _, v := range versions {
-			for _, p := range v.Endpoints {
-				at := processPort{v.Name, p.Port}
-				readers[at] = append(readers[at], p)
+// reader is an endpoint of a version that may not be compiled. It stands for those of older versions that have its Reading.
+type reader struct {
+	*portSummary
+	version *entry
+}
+
+func (r reader) endpoint() (*Endpoint, error) {
+	v, err := r.version.load()
+	if err != nil {
+		return nil, err
+	}
+	if p := v.Endpoint(r.Port); p != nil {
+		return p, nil
+	}
+	return nil, notDeployed(v.Name, v.Number)
+}
+
+func (r reader) endpointOrNil() *Endpoint {
+	if v := r.version.loadOrNil(); v != nil {
+		return v.Endpoint(r.Port)
+	}
+	return nil
+}
+
+func (r reader) isOf(v *Version) bool { return v != nil && r.version.number == v.Number }
+
+func (r reader) hasSchemaOf(p *Endpoint) bool {
+	return r.isOf(p.Version) || string(r.Schema) == p.fingerprint()
+}
+
+func (r reader) sameSchema(other reader) bool { return bytes.Equal(r.Schema, other.Schema) }
+
+func indexReaders(s *Snapshot) (readers map[processPort][]reader, ports map[string][]reader) {
+	readers = map[processPort][]reader{}
+	ports = map[string][]reader{}
+	type readingAt struct {
+		processPort
+		reading digest
+	}
+	seen := map[readingAt]bool{}
+	for process, versions := range s.preferred {
+		for _, e := range versions {
+			summarized := e.summary
+			if len(versions) > 1 {
+				summarized = e.withDigests()
+			}
+			for i := range summarized.Ports {
+				r := reader{&summarized.Ports[i], e}
+				at := processPort{process, r.Port}
+				if readers[at] == nil {
+					ports[process] = append(ports[process], r)
+				}
+				if key := (readingAt{at, r.Reading}); !seen[key] {
+					seen[key] = true
+					readers[at] = append(readers[at], r)
+				}
 			}
 		}
 	}
-	return readers
+	return readers, ports
 }
 
-func (s *Snapshot) readersOf(m *kernel.Message) []*Endpoint {
+func (s *Snapshot) readersOf(m *kernel.Message) []reader {
 	return s.readers[processPort{m.Process, m.Port}]
 }
 
@@ -39,7 +90,11 @@ func (s *Snapshot) readersOf(m *kernel.Message) []*Endpoint {
 // have the operation, the preferred one decides.
 func (s *Snapshot) RefusesUnknownKey(m *kernel.Message) bool {
 	readers := s.readersOf(m)
-	return len(readers) > 0 && readers[0].refusesUnknownKey
+	if len(readers) == 0 {
+		return false
+	}
+	p := readers[0].endpointOrNil()
+	return p != nil && p.refusesUnknownKey
 }
 
 // ReaderOf returns the endpoint by whose schema a message's body was read, or nil if that is not known.
@@ -56,14 +111,17 @@ func (p *Endpoint) reachesRunning() bool { return p.Joins || p.Version.Program.C
 
 // ReachesRunning tells whether a message for an endpoint can go to an instance that exists already, in any version.
 func (s *Snapshot) ReachesRunning(p *Endpoint) bool {
-	return slices.ContainsFunc(s.readers[processPort{p.Version.Name, p.Port}], (*Endpoint).reachesRunning)
+	return slices.ContainsFunc(s.readers[processPort{p.Version.Name, p.Port}], func(r reader) bool { return r.ReachesRunning })
 }
 
 // OtherForms returns, the newest first, one endpoint for each other schema that an operation has in versions whose
 // instances may be waiting for it.
 func (s *Snapshot) OtherForms(preferred *Endpoint) (others []*Endpoint) {
-	for _, p := range s.readers[processPort{preferred.Version.Name, preferred.Port}] {
-		if !p.sameSchema(preferred) && p.reachesRunning() && !slices.ContainsFunc(others, p.sameSchema) {
+	for _, r := range s.readers[processPort{preferred.Version.Name, preferred.Port}] {
+		if r.hasSchemaOf(preferred) || !r.ReachesRunning || slices.ContainsFunc(others, r.hasSchemaOf) {
+			continue
+		}
+		if p := r.endpointOrNil(); p != nil {
 			others = append(others, p)
 		}
 	}
@@ -107,10 +165,10 @@ func (s *Snapshot) read(m *kernel.Message, p *Endpoint) (message.Body, error) {
 	return readXML(m.Body, written, p.Operation.Input, others)
 }
 
-// otherSchemas returns one endpoint for each schema of a message's operation, besides that of the given endpoint.
-func (s *Snapshot) otherSchemas(m *kernel.Message, p *Endpoint) (others []*Endpoint) {
+// otherSchemas returns one reader for each schema of a message's operation, besides that of the given endpoint.
+func (s *Snapshot) otherSchemas(m *kernel.Message, p *Endpoint) (others []reader) {
 	for _, other := range s.readersOf(m) {
-		if !other.sameSchema(p) && !slices.ContainsFunc(others, other.sameSchema) {
+		if !other.hasSchemaOf(p) && !slices.ContainsFunc(others, other.sameSchema) {
 			others = append(others, other)
 		}
 	}
@@ -119,7 +177,7 @@ func (s *Snapshot) otherSchemas(m *kernel.Message, p *Endpoint) (others []*Endpo
 
 // readXML arranges a body of one shape as another. XML need not be valid, because what existing clients send often is not.
 // But if it is invalid here and valid for another version, it was written for that one.
-func readXML(given message.Body, written, wanted payload.Shape, others []*Endpoint) (message.Body, error) {
+func readXML(given message.Body, written, wanted payload.Shape, others []reader) (message.Body, error) {
 	body, err := wanted.Arrange(given, written)
 	if err != nil {
 		return nil, err
@@ -128,7 +186,11 @@ func readXML(given message.Body, written, wanted payload.Shape, others []*Endpoi
 	if invalid == nil {
 		return body, nil
 	}
-	for _, other := range others {
+	for _, r := range others {
+		other := r.endpointOrNil()
+		if other == nil {
+			continue
+		}
 		theirs := other.Operation.Input
 		arranged, err := theirs.Arrange(given, written)
 		if err == nil && theirs.Validate(arranged) == nil && !wanted.ValidButForAdditions(body, theirs) {
@@ -170,11 +232,12 @@ func (s *Snapshot) Keys(m *kernel.Message, pinned *Version) (all []correlation.K
 		body   message.Body
 		err    error
 	}
-	for i, p := range s.readersOf(m) {
-		starts := p.Version == pinned || (i == 0 && pinned == nil)
-		if !starts && !p.reachesRunning() {
-			continue
-		}
+	endpoints, starter, err := s.correlators(m, pinned)
+	if err != nil {
+		return nil, err
+	}
+	for _, p := range endpoints {
+		starts := p == starter
 		if last.reader == nil || !last.reader.sameSchema(p) {
 			last.reader = p
 			last.body, last.err = s.read(m, p)
@@ -201,10 +264,43 @@ func (s *Snapshot) Keys(m *kernel.Message, pinned *Version) (all []correlation.K
 	return nil, refusal
 }
 
+// correlators returns the endpoints that find a message's keys. The starter among them is that of the version which would
+// start an instance, or nil.
+func (s *Snapshot) correlators(m *kernel.Message, pinned *Version) (endpoints []*Endpoint, starter *Endpoint, err error) {
+	if pinned != nil {
+		starter = pinned.Endpoint(m.Port)
+	}
+	for i, r := range s.readersOf(m) {
+		starts := i == 0 && pinned == nil
+		if !starts && !r.ReachesRunning {
+			continue
+		}
+		p, err := r.endpoint()
+		if current := r.version.catalog.Current(); errors.Is(err, errkind.NotFound) && current != s {
+			return current.correlators(m, pinned) // An older version may have taken its place there.
+		}
+		if err != nil {
+			return nil, nil, err
+		}
+		if starts {
+			starter = p
+		}
+		endpoints = append(endpoints, p)
+	}
+	if starter != nil && !slices.Contains(endpoints, starter) {
+		endpoints = append(endpoints, starter)
+	}
+	return endpoints, starter, nil
+}
+
 // Readings yields a message's body as each version that can read it does.
 func (s *Snapshot) Readings(m *kernel.Message) iter.Seq[message.Body] {
 	return func(yield func(message.Body) bool) {
-		for _, p := range s.readersOf(m) {
+		for _, r := range s.readersOf(m) {
+			p := r.endpointOrNil()
+			if p == nil {
+				continue
+			}
 			body, err := s.read(m, p)
 			if err == nil && !yield(body) {
 				return

@@ -3,7 +3,6 @@ package catalog
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/bpelrun/bpelrun/internal/engine/errkind"
 	"github.com/bpelrun/bpelrun/internal/engine/records"
@@ -37,7 +36,8 @@ func (c *Catalog) Remove(ctx context.Context, name string, number int) error {
 		for _, timer := range v.StartTimers() {
 			next.batch.Delete(records.Settings, v.scheduleKey(timer))
 		}
-		next.versions = slices.DeleteFunc(next.versions, func(other *Version) bool { return other == v })
+		deleteSummary(&next.batch, v.record.key())
+		next.entries = withoutEntry(next.entries, next.from.entry(process, v.Number))
 		next.register.Last[process] = max(next.register.Last[process], v.Number)
 		if len(next.from.versions[process]) == 1 {
 			next.setRetired(process, false)
@@ -47,15 +47,19 @@ func (c *Catalog) Remove(ctx context.Context, name string, number int) error {
 }
 
 func (c *Catalog) checkUnpinned(ctx context.Context, s *Snapshot, v *Version) error {
-	parent, err := s.parentPinning(v, func(other *Version) (bool, error) {
-		instance, err := c.newestInstance(ctx, other)
-		return s.isActive(other) || instance != "", err
+	child := s.entry(v.Name, v.Number)
+	if child == nil { // Another node has just deployed it, and the edit will be repeated.
+		return nil
+	}
+	parent, err := s.parentPinning(child, func(other *entry) (bool, error) {
+		instance, err := c.newestInstance(ctx, other.name, other.number)
+		return s.isActiveEntry(other) || instance != "", err
 	})
 	if err != nil || parent == nil {
 		return err
 	}
 	return errkind.State.Errorf("version %d of %s calls version %d of %s as a sub-process; remove that parent first",
-		parent.Number, parent.Name, v.Number, v.Name)
+		parent.number, parent.name, v.Number, v.Name)
 }
 
 // checkUnused fails if a version has instances, and makes a batch fail if one starts afterwards.
@@ -66,7 +70,7 @@ func (c *Catalog) checkUnused(ctx context.Context, b *store.Batch, v *Version) e
 	}
 	b.Expect(records.Settings, started.Key, started.Revision)
 	b.Delete(records.Settings, started.Key)
-	instance, err := c.newestInstance(ctx, v)
+	instance, err := c.newestInstance(ctx, v.Name, v.Number)
 	if err != nil || instance == "" {
 		return err
 	}
@@ -75,13 +79,13 @@ func (c *Catalog) checkUnused(ctx context.Context, b *store.Batch, v *Version) e
 
 // newestInstance returns the id and the state of the newest instance of a version, or nothing. An instance that has moved
 // to another version counts for as long as its history or one of its calls needs this one.
-func (c *Catalog) newestInstance(ctx context.Context, v *Version) (described string, err error) {
+func (c *Catalog) newestInstance(ctx context.Context, process string, number int) (described string, err error) {
 	err = c.records.Each(ctx, kernel.Heads, store.Range{Reverse: true}, func(record store.Record) (bool, error) {
 		var head kernel.Head
 		err := codec.Decode(record.Value, &head)
-		if err == nil && head.Process == v.Name && head.Version == v.Number {
+		if err == nil && head.Process == process && head.Version == number {
 			described = fmt.Sprintf("%s (%s)", ident.FromKey(record.Key), head.State())
-		} else if err == nil && head.Process == v.Name && head.HasLeft(v.Number) {
+		} else if err == nil && head.Process == process && head.HasLeft(number) {
 			described = fmt.Sprintf("%s (moved to version %d, with history from this one)", ident.FromKey(record.Key), head.Version)
 		}
 		return described == "", err
@@ -96,7 +100,7 @@ func (v *Version) startedKey() string { return "started\x00" + v.record.key() }
 // GuardStart makes a batch that starts an instance of a version conflict with a change of the catalog.
 func (s *Snapshot) GuardStart(b *store.Batch, v *Version) {
 	s.Guard(b)
-	if s.Own(v) != s.Default(v.Name) {
+	if !v.is(s.Default(v.Name)) {
 		b.Put(records.Settings, v.startedKey(), nil)
 	}
 }

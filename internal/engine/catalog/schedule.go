@@ -3,6 +3,7 @@ package catalog
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -102,14 +103,15 @@ func (s *ScheduledStart) MoveOn(b *store.Batch, next host.Occurrence) {
 
 // reschedule adds to an edit's batch what sets the timers of the versions that it makes active, and stops those of the versions
 // that it makes inactive. A timer that is stopped keeps its count.
-func (c *Catalog) reschedule(ctx context.Context, next *edit) error {
-	now := c.config.Now()
-	after := newSnapshot(next.versions, next.register, 0, now)
-	for _, v := range next.versions {
+func (c *Catalog) reschedule(ctx context.Context, next *edit, after *Snapshot) error {
+	now := after.taken
+	done := map[string]bool{}
+	for _, v := range slices.Concat(next.from.Defaults(), after.Defaults()) {
 		isActive := after.isActive(v)
-		if isActive == next.from.isActive(v) {
+		if isActive == next.from.isActive(v) || done[v.record.key()] {
 			continue
 		}
+		done[v.record.key()] = true
 		for _, timer := range v.StartTimers() {
 			s, err := c.readScheduledStart(ctx, v, timer)
 			if err != nil {

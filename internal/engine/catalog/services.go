@@ -43,21 +43,31 @@ func AtPeer(name string) Place { return Place("peer:" + name) }
 // Service is a partner link of a process, as it is found at a place.
 type Service struct {
 	Process, Link string
-	// Port is the one that presents the link there, or nil if any will do.
-	Port *wsdl.Port
 	// Standby means that the link is there only for running instances: its process is retired, or has left the place.
 	Standby bool
+
+	version   *entry // It is nil unless the catalog has found the service.
+	placement int    // among those of the version
+}
+
+// Port returns the one that presents the link at its place, or nil if any will do.
+func (s Service) Port() *wsdl.Port {
+	if v := s.version.loadOrNil(); v != nil && s.placement < len(v.placements) {
+		return v.placements[s.placement].port
+	}
+	return nil
 }
 
 // placement is a link of one version at a place.
 type placement struct {
-	Service
-	place   Place
-	version *Version
-	claim   claim
+	Place Place  `cbor:"1,keyasint"`
+	Link  string `cbor:"2,keyasint"`
+	Claim claim  `cbor:"3,keyasint,omitempty"`
+
+	port *wsdl.Port // Only a compiled version has it.
 }
 
-// claim is the reason for which a link is at a place. A lower one goes first.
+// claim is the reason for which a link is at a place. A lower one goes first. The numbers are stored.
 type claim uint8
 
 const (
@@ -77,14 +87,18 @@ func pathOf(address string) string {
 // indexServices orders the links at each place: active ones first, then those that a descriptor puts there, and then by
 // comparePrecedence. An older version keeps the places that later ones have left, for its instances.
 func indexServices(s *Snapshot) map[Place][]Service {
-	var all []placement
-	for _, v := range s.All() {
-		for _, link := range slices.Backward(receivingLinks(v)) {
-			all = append(all, s.placements(v, link)...)
+	var all []Service
+	for _, identity := range s.identities() {
+		for _, e := range s.preferred[identity] {
+			standby := !s.isActiveEntry(e)
+			for i, p := range e.Placements {
+				all = append(all, Service{Process: identity, Link: p.Link, Standby: standby, version: e, placement: i})
+			}
 		}
 	}
-	slices.SortStableFunc(all, func(a, b placement) int {
-		return cmp.Or(falseFirst(a.Standby, b.Standby), cmp.Compare(a.claim, b.claim), s.comparePrecedence(a.version, b.version))
+	placed := func(service Service) placement { return service.version.Placements[service.placement] }
+	slices.SortStableFunc(all, func(a, b Service) int {
+		return cmp.Or(falseFirst(a.Standby, b.Standby), cmp.Compare(placed(a).Claim, placed(b).Claim), s.comparePrecedence(a.version, b.version))
 	})
 	type linkAtPlace struct {
 		process, link string
@@ -92,10 +106,11 @@ func indexServices(s *Snapshot) map[Place][]Service {
 	}
 	index := map[Place][]Service{}
 	listed := map[linkAtPlace]bool{}
-	for _, p := range all {
-		if key := (linkAtPlace{p.Process, p.Link, p.place}); !listed[key] {
+	for _, service := range all {
+		place := placed(service).Place
+		if key := (linkAtPlace{service.Process, service.Link, place}); !listed[key] {
 			listed[key] = true
-			index[p.place] = append(index[p.place], p.Service)
+			index[place] = append(index[place], service)
 		}
 	}
 	delete(index, AtPath(""))
@@ -104,13 +119,13 @@ func indexServices(s *Snapshot) map[Place][]Service {
 }
 
 // comparePrecedence puts an active version first, then the later deployment, and then the later name.
-func (s *Snapshot) comparePrecedence(a, b *Version) int {
+func (s *Snapshot) comparePrecedence(a, b *entry) int {
 	return cmp.Or(
-		falseFirst(!s.isActive(a), !s.isActive(b)),
-		cmp.Compare(b.record.Deployed, a.record.Deployed),
-		cmp.Compare(b.Process.Name.Local, a.Process.Name.Local),
-		cmp.Compare(b.Process.Name.Space, a.Process.Name.Space),
-		cmp.Compare(b.Number, a.Number),
+		falseFirst(!s.isActiveEntry(a), !s.isActiveEntry(b)),
+		cmp.Compare(b.Deployed, a.Deployed),
+		cmp.Compare(b.ProcessName.Local, a.ProcessName.Local),
+		cmp.Compare(b.ProcessName.Space, a.ProcessName.Space),
+		cmp.Compare(b.number, a.number),
 	)
 }
 
@@ -134,9 +149,16 @@ func receivingLinks(v *Version) (links []*outline.Link) {
 	return links
 }
 
-func (s *Snapshot) placements(v *Version, link *outline.Link) (all []placement) {
+func placementsOf(v *Version) (all []placement) {
+	for _, link := range slices.Backward(receivingLinks(v)) {
+		all = append(all, placementsOfLink(v, link)...)
+	}
+	return all
+}
+
+func placementsOfLink(v *Version, link *outline.Link) (all []placement) {
 	add := func(place Place, port *wsdl.Port, why claim) {
-		all = append(all, placement{Service{v.Name, link.Name, port, !s.isActive(v)}, place, v, why})
+		all = append(all, placement{Place: place, Link: link.Name, Claim: why, port: port})
 	}
 	add(AtInterface(link.MyRole.Interface), nil, byWSDL)
 	add(AtLink(v.Process.Name.Local, link.Name), nil, byWSDL)
@@ -193,11 +215,12 @@ func (s *Snapshot) Services(at Place) []Service { return s.services[at] }
 // Operations returns an endpoint for each operation of a service: that of the default version, or else of the newest that
 // has the operation.
 func (s *Snapshot) Operations(service Service) (found []*Endpoint) {
-	for _, v := range s.preferred[service.Process] {
-		for _, p := range v.Endpoints {
-			if p.Link.Name == service.Link && !slices.ContainsFunc(found, func(known *Endpoint) bool { return known.Port == p.Port }) {
-				found = append(found, p)
-			}
+	for _, r := range s.ports[service.Process] {
+		if r.Link != service.Link {
+			continue
+		}
+		if p := r.endpointOrNil(); p != nil {
+			found = append(found, p)
 		}
 	}
 	return found

@@ -3,11 +3,13 @@ package catalog
 import (
 	"cmp"
 	"encoding/xml"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"time"
 
+	"github.com/bpelrun/bpelrun/internal/engine/errkind"
 	"github.com/bpelrun/bpelrun/internal/engine/records"
 	"github.com/bpelrun/bpelrun/internal/kernel"
 	"github.com/bpelrun/bpelrun/store"
@@ -20,53 +22,96 @@ type register struct {
 	Last    map[string]int  `cbor:"2,keyasint,omitempty"` // the highest number that a process has had
 	// RollBacks has the processes for which an operator has chosen another default version than the latest.
 	RollBacks map[string]rollBack `cbor:"3,keyasint,omitempty"`
+	// SummarizedBy is the release that has written the summaries of all versions, if any has.
+	SummarizedBy string `cbor:"4,keyasint,omitempty"`
 }
+
+func (r register) hasSummaries() bool { return r.SummarizedBy == thisRelease() }
 
 const registerKey = "catalog"
 
 // Snapshot is everything that is deployed at one moment. It is replaced, never changed.
 type Snapshot struct {
-	versions map[string][]*Version // the oldest first
+	versions map[string][]*entry // the oldest first
 	register register
 	revision store.Revision // of the register
 
 	// taken is the time by which versions are pending. The snapshot is replaced at nextValid, unless that is zero.
 	taken, nextValid time.Time
 
-	preferred map[string][]*Version // the default version first, and then the others from the newest
+	// preferred has the default version first, and then the others from the newest. Of those others that have the same
+	// Likeness it has only the newest.
+	preferred map[string][]*entry
 	offers    map[xml.Name][]string // by interface, the processes whose default version receives on it
 	meanings  map[string][]string   // by short or qualified name; see indexNames
 	services  map[Place][]Service
-	patterns  []string                    // of the paths at which some of the services are
-	readers   map[processPort][]*Endpoint // of all versions, in the order of preferred
+	patterns  []string                 // of the paths at which some of the services are
+	readers   map[processPort][]reader // one for each way to read a message, in the order of preferred
+	ports     map[string][]reader      // by process, the first reader of each port
 }
 
 // Stamp returns a text that differs between two snapshots of one catalog unless they are alike.
 func (s *Snapshot) Stamp() string { return fmt.Sprint(s.revision, " ", s.taken.UnixNano()) }
 
-func newSnapshot(versions []*Version, r register, revision store.Revision, now time.Time) *Snapshot {
-	s := &Snapshot{versions: map[string][]*Version{}, register: r, revision: revision, taken: now}
-	for _, v := range versions {
-		s.versions[v.Name] = append(s.versions[v.Name], v)
+// newSnapshot compiles the versions that a snapshot must have at hand, and leaves out those of them whose source is gone.
+func newSnapshot(entries []*entry, r register, revision store.Revision, now time.Time) (*Snapshot, error) {
+	s := &Snapshot{versions: map[string][]*entry{}, register: r, revision: revision, taken: now}
+	for _, e := range entries {
+		s.versions[e.name] = append(s.versions[e.name], e)
 	}
-	s.nextValid = s.firstTimeToCome()
-	s.preferred = indexPreferred(s)
-	s.meanings = indexNames(s)
-	s.offers = indexOffers(s)
-	s.services = indexServices(s)
-	s.patterns = patternsIn(s.services)
-	s.readers = indexReaders(s)
-	return s
+	for _, e := range s.essentials() {
+		_, err := e.load()
+		if errors.Is(err, errkind.NotFound) {
+			return newSnapshot(withoutEntry(entries, e), r, revision, now)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return s.at(now), nil
 }
 
-func indexPreferred(s *Snapshot) map[string][]*Version {
-	preferred := map[string][]*Version{}
+func withoutEntry(entries []*entry, unwanted *entry) []*entry {
+	return slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool { return e == unwanted })
+}
+
+// essentials returns the default and the latest version of each process, and those that time may make the default one.
+func (s *Snapshot) essentials() (essential []*entry) {
+	for _, name := range s.identities() {
+		versions := s.versions[name]
+		essential = append(essential, s.chooseDefault(name), versions[len(versions)-1])
+		for _, e := range versions {
+			if s.isPending(e) {
+				essential = append(essential, e)
+			}
+		}
+	}
+	return essential
+}
+
+// at returns a snapshot of the same versions at a time that is no earlier.
+func (s *Snapshot) at(now time.Time) *Snapshot {
+	next := &Snapshot{versions: s.versions, register: s.register, revision: s.revision, taken: now}
+	next.nextValid = next.firstTimeToCome()
+	next.preferred = indexPreferred(next)
+	next.meanings = indexNames(next)
+	next.offers = indexOffers(next)
+	next.services = indexServices(next)
+	next.patterns = patternsIn(next.services)
+	next.readers, next.ports = indexReaders(next)
+	return next
+}
+
+func indexPreferred(s *Snapshot) map[string][]*entry {
+	preferred := map[string][]*entry{}
 	for name, versions := range s.versions {
 		first := s.chooseDefault(name)
-		preferred[name] = []*Version{first}
-		for _, v := range slices.Backward(versions) {
-			if v != first {
-				preferred[name] = append(preferred[name], v)
+		preferred[name] = []*entry{first}
+		seen := map[digest]bool{}
+		for _, e := range slices.Backward(versions) {
+			if e != first && !seen[e.withDigests().Likeness] {
+				seen[e.withDigests().Likeness] = true
+				preferred[name] = append(preferred[name], e)
 			}
 		}
 	}
@@ -101,10 +146,20 @@ func (s *Snapshot) Offering(offered xml.Name) []string { return s.offers[offered
 
 func (s *Snapshot) identities() []string { return slices.Sorted(maps.Keys(s.versions)) }
 
-// All returns every version, by name and number.
-func (s *Snapshot) All() (versions []*Version) {
+// entries returns every version, by name and number.
+func (s *Snapshot) entries() (entries []*entry) {
 	for _, name := range s.identities() {
-		versions = append(versions, s.versions[name]...)
+		entries = append(entries, s.versions[name]...)
+	}
+	return entries
+}
+
+// All compiles and returns every version, by name and number. It is for the tools that test processes.
+func (s *Snapshot) All() (versions []*Version) {
+	for _, e := range s.entries() {
+		if v := e.loadOrNil(); v != nil {
+			versions = append(versions, v)
+		}
 	}
 	return versions
 }
@@ -117,9 +172,6 @@ func (s *Snapshot) Defaults() (versions []*Version) {
 	return versions
 }
 
-// ByPreference returns all versions of a process: the default one, and then the others from the newest to the oldest.
-func (s *Snapshot) ByPreference(process string) []*Version { return s.preferred[process] }
-
 // Default returns the version that is meant where none is named, or nil if there is no such process. It is the latest
 // whose time has come, unless an operator has gone back to an earlier one. It starts the instances, unless the process is
 // retired or has only pending versions.
@@ -128,7 +180,7 @@ func (s *Snapshot) Default(process string) *Version {
 	if len(versions) == 0 {
 		return nil
 	}
-	return versions[0]
+	return versions[0].compiled.Load()
 }
 
 // latest returns the newest version of a process, or nil.
@@ -137,7 +189,7 @@ func (s *Snapshot) latest(process string) *Version {
 	if len(versions) == 0 {
 		return nil
 	}
-	return versions[len(versions)-1]
+	return versions[len(versions)-1].compiled.Load()
 }
 
 // Active returns the version that starts instances of a process, or nil.
@@ -149,7 +201,12 @@ func (s *Snapshot) Active(process string) *Version {
 	return v
 }
 
-func (s *Snapshot) isActive(v *Version) bool { return s.Active(v.Name) == s.Own(v) }
+func (s *Snapshot) isActive(v *Version) bool { return v.is(s.Active(v.Name)) }
+
+func (s *Snapshot) isActiveEntry(e *entry) bool {
+	active := s.Active(e.name)
+	return active != nil && active.Number == e.number
+}
 
 // Starts tells whether a message can create an instance.
 func (s *Snapshot) Starts(m *kernel.Message) bool {
@@ -157,22 +214,31 @@ func (s *Snapshot) Starts(m *kernel.Message) bool {
 	return v != nil && v.Program.Starts(m.Port)
 }
 
-// Version returns nil if there is no such version, or no snapshot yet.
+// Version compiles a version if need be. It returns nil if there is no such version, or no snapshot yet.
 func (s *Snapshot) Version(process string, number int) *Version {
+	return s.entry(process, number).loadOrNil()
+}
+
+// Has tells whether there is a version, without compiling it.
+func (s *Snapshot) Has(process string, number int) bool { return s.entry(process, number) != nil }
+
+func (s *Snapshot) entry(process string, number int) *entry {
 	if s == nil {
 		return nil
 	}
-	for _, v := range slices.Backward(s.versions[process]) {
-		if v.Number == number {
-			return v
-		}
+	versions := s.versions[process]
+	place, found := slices.BinarySearchFunc(versions, number, func(e *entry, number int) int { return cmp.Compare(e.number, number) })
+	if !found {
+		return nil
 	}
-	return nil
+	return versions[place]
 }
 
-// Own returns the snapshot's copy of a version, or the version itself if it has none. A new version is compiled twice if a
-// refresh sees its commit before the deployment does, so only the versions of one snapshot can be compared as pointers.
-func (s *Snapshot) Own(v *Version) *Version { return cmp.Or(s.Version(v.Name, v.Number), v) }
+// is compares versions by name and number. A new version is compiled twice if a refresh sees its commit before the
+// deployment does, so only the versions of one snapshot can be compared as pointers.
+func (v *Version) is(other *Version) bool {
+	return other != nil && v.Name == other.Name && v.Number == other.Number
+}
 
 // EndpointIn returns the endpoint for a port in one version of a process, or nil.
 func (s *Snapshot) EndpointIn(process string, number int, port string) *Endpoint {
@@ -182,10 +248,21 @@ func (s *Snapshot) EndpointIn(process string, number int, port string) *Endpoint
 	return nil
 }
 
-func (s *Snapshot) endpoints(process string, match func(*Endpoint) bool) (found []*Endpoint) {
-	for _, v := range s.preferred[process] {
+func (s *Snapshot) endpoints(process string, number int, operation string, match func(*Endpoint) bool) (found []*Endpoint) {
+	candidates := s.preferred[process]
+	if number != 0 {
+		candidates = []*entry{s.entry(process, number)}
+	}
+	for _, e := range candidates {
+		if e == nil || !slices.ContainsFunc(e.Ports, func(p portSummary) bool { return p.Operation == operation }) {
+			continue
+		}
+		v := e.loadOrNil()
+		if v == nil {
+			continue
+		}
 		for _, p := range v.Endpoints {
-			if match(p) {
+			if p.Operation.Name == operation && match(p) {
 				found = append(found, p)
 			}
 		}

@@ -34,24 +34,22 @@ func (s *Snapshot) checkSeen(ctx context.Context, identity string) error {
 	return revision.Stale("the process", fmt.Sprintf("version %d now starts its instances", byDefault.Number))
 }
 
-// Verdict says why a person cannot start a version, or should not. Both results are empty if the version runs.
-func (c *Catalog) Verdict(v *Version) (verdict, reason string) {
-	if v.Compiled == nil {
-		return "", ""
-	}
-	if verdict, reason = v.Compiled.Verdict(); verdict != "" {
-		return verdict, reason
+// withBindings gives the details of a version a verdict if they have none, and the settings leave something unbound.
+func (c *Catalog) withBindings(details Details, process *outline.Process) Details {
+	if details.Verdict != "" {
+		return details
 	}
 	var unbound []string
-	for _, need := range v.Process.Needs {
-		if c.lacksBinding(v.Process, need) && !slices.Contains(unbound, need.Name.Local) {
+	for _, need := range process.Needs {
+		if c.lacksBinding(process, need) && !slices.Contains(unbound, need.Name.Local) {
 			unbound = append(unbound, need.Name.Local)
 		}
 	}
-	if unbound == nil {
-		return "", ""
+	if unbound != nil {
+		details.Verdict = source.NeedsBindings
+		details.Reason = "an instance would fail where it needs one of these, which the server's settings do not bind: " + strings.Join(unbound, ", ")
 	}
-	return source.NeedsBindings, "an instance would fail where it needs one of these, which the server's settings do not bind: " + strings.Join(unbound, ", ")
+	return details
 }
 
 func (c *Catalog) lacksBinding(process *outline.Process, need outline.Need) bool {

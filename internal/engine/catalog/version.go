@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -34,6 +35,7 @@ type Version struct {
 	catalog       *Catalog // It is nil for a Lost version.
 	record        deployment
 	qualifiedName string
+	placements    []placement
 	// settingsWarnings say which of the settings for its process it cannot use.
 	settingsWarnings []bpel.Diagnostic
 }
@@ -51,7 +53,7 @@ type Endpoint struct {
 	refusesUnknownKey bool
 }
 
-// deployment is a stored version: its source, which every start compiles again.
+// deployment is a stored version: its source, which an engine compiles again when it first needs the version.
 type deployment struct {
 	Process       string            `cbor:"1,keyasint"`
 	Number        int               `cbor:"2,keyasint"`
@@ -69,8 +71,20 @@ type deployment struct {
 
 func (d deployment) rules() source.Rules { return source.Rules{Edition: d.Edition, Dialect: d.Dialect} }
 
-func (d deployment) key() string {
-	return string(binary.BigEndian.AppendUint32([]byte(d.Process+"\x00"), uint32(d.Number)))
+func (d deployment) key() string { return versionKey(d.Process, d.Number) }
+
+func versionKey(process string, number int) string {
+	return string(binary.BigEndian.AppendUint32([]byte(process+"\x00"), uint32(number)))
+}
+
+// splitVersionKey returns no process for a key that versionKey has not made.
+func splitVersionKey(key string) (process string, number int) {
+	const numberSize = 4
+	process, rest, _ := strings.Cut(key, "\x00")
+	if len(rest) != numberSize {
+		return "", 0
+	}
+	return process, int(binary.BigEndian.Uint32([]byte(rest)))
 }
 
 // sameAs tells whether two deployments have the same files and settings. They may be read by different rules.
@@ -89,10 +103,8 @@ func (c *Catalog) compile(d deployment) (*Version, error) {
 		return nil, fmt.Errorf("version %d of %s cannot be compiled:\n%w", d.Number, d.Process, &DeployError{diagnostics})
 	}
 	compiled := processes[place]
-	for _, unbound := range c.unboundNeeds(compiled.Process) {
-		if unbound.Fatal {
-			return nil, fmt.Errorf("version %d of %s in the store: %s: %s", d.Number, d.Process, unbound.pos, unbound.Message)
-		}
+	if err := c.checkNeeds(d.Process, d.Number, compiled.Process); err != nil {
+		return nil, err
 	}
 	v := &Version{
 		Name: d.Process, Number: d.Number, Process: compiled.Process, Compiled: compiled,
@@ -101,6 +113,7 @@ func (c *Catalog) compile(d deployment) (*Version, error) {
 	for _, p := range compiled.Endpoints {
 		v.Endpoints = append(v.Endpoints, &Endpoint{Endpoint: p, Version: v, fingerprint: sync.OnceValue(p.Operation.Input.Fingerprint)})
 	}
+	v.placements = placementsOf(v)
 	settings := c.config.Settings
 	settings.Identity = d.Process
 	settings.Strict = d.Strict
@@ -114,6 +127,16 @@ func (c *Catalog) compile(d deployment) (*Version, error) {
 	v.Program = program
 	v.applySettings(c.settingsOf(v))
 	return v, nil
+}
+
+// checkNeeds fails if a stored version cannot do without something that the settings lack.
+func (c *Catalog) checkNeeds(identity string, number int, process *outline.Process) error {
+	for _, unbound := range c.unboundNeeds(process) {
+		if unbound.Fatal {
+			return fmt.Errorf("version %d of %s in the store: %s: %s", number, identity, unbound.pos, unbound.Message)
+		}
+	}
+	return nil
 }
 
 // DisplayName returns the name by which users know its process now.

@@ -56,6 +56,8 @@ func (o Operator) tryToDismiss(ctx context.Context, id string, a TaskAction) err
 	default:
 		return errkind.Forbidden.Errorf("the notification is not for %q", a.User)
 	}
+	entriesBefore := kernel.EntriesOf(kernel.Notifications, &notification)
+	var entriesAfter kernel.TaskEntries
 	notification.DismissedBy = append(notification.DismissedBy, a.User)
 	remaining := notification.PotentialOwners().Except(kernel.People{Users: notification.DismissedBy})
 	var batch store.Batch
@@ -64,7 +66,9 @@ func (o Operator) tryToDismiss(ctx context.Context, id string, a TaskAction) err
 		batch.Delete(kernel.Notifications, key)
 	} else {
 		batch.Put(kernel.Notifications, key, codec.Encode(&notification))
+		entriesAfter = kernel.EntriesOf(kernel.Notifications, &notification)
 	}
+	batch.Writes = append(batch.Writes, kernel.TaskIndexWrites(key, entriesBefore, entriesAfter)...)
 	var via string
 	if a.By != nil {
 		via = a.By.Via

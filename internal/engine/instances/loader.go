@@ -128,6 +128,13 @@ func (l Loader) Salvage(ctx context.Context, head Head) (*kernel.Instance, error
 		salvager.Add(part)
 		return true, nil
 	})
+	if err != nil {
+		return nil, err
+	}
+	err = l.Records.Each(ctx, kernel.Tasks, store.Range{Prefix: head.ID.Key()}, func(task store.Record) (bool, error) {
+		salvager.AddTask(task)
+		return true, nil
+	})
 	return salvager.Instance(), err
 }
 

@@ -39,7 +39,7 @@ func (r Reader) NotificationsFor(ctx context.Context, w *instances.Worker, filte
 		t, err := decodeStoredTask(record)
 		return err == nil && isListed(&t.Task), err
 	}
-	return listing[api.Task]{[]store.Table{kernel.Notifications}, within, read, matches}.page(ctx, r.records, paging)
+	return r.pageOfTasks(ctx, listing[api.Task]{[]store.Table{kernel.Notifications}, within, read, matches}, w, filter, paging)
 }
 
 func (r Reader) notificationFor(ctx context.Context, w *instances.Worker, id, key string) (api.Task, error) {

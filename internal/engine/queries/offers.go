@@ -76,9 +76,9 @@ func (r Reader) offerOnTask(t storedTask, shownInput []byte) api.Offer {
 }
 
 // addOffers completes the description of a version that has its state and its operations.
-func (r Reader) addOffers(process *api.Process, v *catalog.Version) {
-	process.Revision = r.catalog.Current().Revision(v.Name)
-	process.Verdict, process.Reason = r.catalog.Verdict(v)
+func (r Reader) addOffers(process *api.Process, d catalog.Description) {
+	process.Revision = r.catalog.Current().Revision(d.Identity)
+	process.Verdict, process.Reason = d.Verdict, d.Reason
 	switch process.State {
 	case api.Active:
 		process.Actions = []string{"retire"}
@@ -87,25 +87,23 @@ func (r Reader) addOffers(process *api.Process, v *catalog.Version) {
 	default:
 		process.Actions = []string{"activate", "remove"}
 	}
-	for i, endpoint := range v.Endpoints {
-		if isWorthSending(process, endpoint) {
+	for i, operation := range d.Operations {
+		if isWorthSending(process, operation) {
 			process.Operations[i].Actions = []string{"send"}
 		}
 	}
 }
 
-func isWorthSending(process *api.Process, p *catalog.Endpoint) bool {
-	program := p.Version.Program
-	reachesRunning := !program.Starts(p.Port) || program.Continues(p.Port) || p.Joins
+func isWorthSending(process *api.Process, operation catalog.OperationDescription) bool {
 	switch {
 	case process.Verdict == source.DiagramOnly:
 		return false
-	case reachesRunning:
+	case !operation.Starts || operation.ReachesRunning:
 		return true
 	case process.State != api.Active || process.Verdict == source.NeedsBindings:
 		return false
 	}
-	return !p.Version.Compiled.RefusesStartBy(p.Operation.Name)
+	return !operation.RefusesStart
 }
 
 // Candidates returns those of some users to whom the asker may reassign a task. GroupsOf gives the groups of any user.

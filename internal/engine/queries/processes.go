@@ -6,55 +6,61 @@ import (
 )
 
 // Processes describes the default version of each process, by name.
-func (r Reader) Processes() []api.Process { return r.describeAll(r.catalog.CatchUp().Defaults()) }
+func (r Reader) Processes() []api.Process {
+	processes := []api.Process{}
+	for _, v := range r.catalog.CatchUp().Defaults() {
+		processes = append(processes, r.Describe(v))
+	}
+	return processes
+}
 
 // AllProcesses describes every version, by name and number.
-func (r Reader) AllProcesses() []api.Process { return r.describeAll(r.catalog.CatchUp().All()) }
-
-func (r Reader) describeAll(versions []*catalog.Version) []api.Process {
+func (r Reader) AllProcesses() []api.Process {
 	processes := []api.Process{}
-	for _, v := range versions {
-		processes = append(processes, r.Describe(v))
+	for _, d := range r.catalog.AllDescriptions() {
+		processes = append(processes, r.describeProcess(d))
 	}
 	return processes
 }
 
 // Describe returns what a caller needs to know of a version.
 func (r Reader) Describe(v *catalog.Version) api.Process {
-	process := api.Process{
-		Name: v.DisplayName(), Namespace: v.Process.Name.Space, Language: v.Process.Language, Version: v.Number,
-		Conflicts: "standard", Deployed: v.Deployed(), Dialects: v.Process.Dialects,
-	}
+	return r.describeProcess(r.catalog.DescriptionOf(v))
+}
+
+func (r Reader) describeProcess(d catalog.Description) api.Process {
 	deployed := r.catalog.Current()
-	if lasting := deployed.LastingName(v.Name); lasting != v.Process.Name.Local {
+	process := api.Process{
+		Name: deployed.DisplayName(d.Identity), Namespace: d.Name.Space, Language: d.Language, Version: d.Number,
+		Conflicts: "standard", Deployed: d.Deployed, Dialects: d.Dialects,
+	}
+	if lasting := deployed.LastingName(d.Identity); lasting != d.Name.Local {
 		process.QualifiedName = lasting
 	}
-	if from := v.Process.ValidFrom; !from.IsZero() {
-		process.ValidFrom = &from
+	if !d.ValidFrom.IsZero() {
+		process.ValidFrom = &d.ValidFrom
 	}
-	if next := r.catalog.NextStart(v); !next.IsZero() {
-		process.NextStart = &next
+	if !d.NextStart.IsZero() {
+		process.NextStart = &d.NextStart
 	}
-	switch own := deployed.Own(v); {
-	case deployed.IsPending(v):
+	switch byDefault := deployed.Default(d.Identity); {
+	case deployed.IsToCome(d.ValidFrom):
 		process.State = api.Pending
-	case own == deployed.Active(v.Name):
-		process.State = api.Active
-	case own == deployed.Default(v.Name):
-		process.State = api.Retired
-	default:
+	case byDefault == nil || byDefault.Number != d.Number:
 		process.State = api.Superseded
+	case deployed.Active(d.Identity) != nil:
+		process.State = api.Active
+	default:
+		process.State = api.Retired
 	}
-	if v.Strict() {
+	if d.Strict {
 		process.Conflicts = "strict"
 	}
-	for _, p := range v.Endpoints {
-		input := p.Operation.Input
+	for _, o := range d.Operations {
 		process.Operations = append(process.Operations, api.Operation{
-			Name: p.Operation.Name, PartnerLink: p.Link.Name, OneWay: p.Operation.OneWay,
-			Starts: v.Program.Starts(p.Port), Example: input.Example(), Schema: input.Schema(),
+			Name: o.Name, PartnerLink: o.Link, OneWay: o.OneWay, Starts: o.Starts, Example: o.Example, Schema: o.Schema,
 		})
 	}
-	r.addOffers(&process, v)
+	r.addOffers(&process, d)
 	return process
 }

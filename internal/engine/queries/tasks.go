@@ -53,7 +53,7 @@ func (r Reader) TasksFor(ctx context.Context, w *instances.Worker, filter TaskFi
 		t, err := r.decodeTask(record)
 		return err == nil && filter.matches(&t.Task) && t.isFor(w), err
 	}
-	return listing[api.Task]{[]store.Table{kernel.Tasks}, within, read, matches}.page(ctx, r.records, paging)
+	return r.pageOfTasks(ctx, listing[api.Task]{[]store.Table{kernel.Tasks}, within, read, matches}, w, filter, paging)
 }
 
 // openTask returns the task with an id, which must not be that of a notification.

@@ -11,15 +11,17 @@ import (
 
 // The engine's own tables, each with what its keys are. The tables of instances are the kernel's.
 const (
-	Settings       store.Table = "settings"    // a name
-	Deployments    store.Table = "deployments" // process, a zero byte, version
-	Parked         store.Table = "messages"    // message id
-	DeadLetters    store.Table = "dead"        // message id
-	Receipts       store.Table = "receipts"    // idempotency key
-	ReceiptAges    store.Table = "ages"        // message id; the value is its idempotency key
-	Answers        store.Table = "answers"     // the id of a request whose caller may ask again
-	WebhookEvents  store.Table = "webhooks"    // webhook, a zero byte, queue, for a retry its time, event id
-	WebhookSenders store.Table = "senders"     // webhook, a zero byte, "lease" or "failure"
+	Settings       store.Table = "settings"     // a name
+	Deployments    store.Table = "deployments"  // process, a zero byte, version
+	Summaries      store.Table = "summaries"    // as in Deployments
+	Descriptions   store.Table = "descriptions" // as in Deployments
+	Parked         store.Table = "messages"     // message id
+	DeadLetters    store.Table = "dead"         // message id
+	Receipts       store.Table = "receipts"     // idempotency key
+	ReceiptAges    store.Table = "ages"         // message id; the value is its idempotency key
+	Answers        store.Table = "answers"      // the id of a request whose caller may ask again
+	WebhookEvents  store.Table = "webhooks"     // webhook, a zero byte, queue, for a retry its time, event id
+	WebhookSenders store.Table = "senders"      // webhook, a zero byte, "lease" or "failure"
 )
 
 // indexTable is that of correlation.Index.
@@ -30,7 +32,8 @@ var Tables = []store.Table{
 	Settings, Deployments, Parked, DeadLetters, ReceiptAges, Receipts, Answers, indexTable,
 	kernel.Heads, kernel.Parts, kernel.History, kernel.Tasks, kernel.Incidents, kernel.Claims, kernel.HeldEnvelopes, kernel.Endings,
 	kernel.Notifications,
-	kernel.SearchIndex,
+	kernel.SearchIndex, kernel.TaskIndex,
+	Summaries, Descriptions,
 	WebhookEvents, WebhookSenders,
 }
 

@@ -25,12 +25,16 @@ type Store struct {
 	health  health
 }
 
-// Open checks the format of a store, and marks an empty one with the current format. Metrics may be nil.
+// Open checks the format of a store, and brings it to the current one. Metrics may be nil.
 func Open(ctx context.Context, s store.Store, log *slog.Logger, metrics *telemetry.Metrics) (*Store, error) {
 	if err := checkFormat(ctx, s); err != nil {
 		return nil, err
 	}
-	return &Store{Index: correlation.Index{Store: s}, Log: log, inner: s, metrics: metrics}, nil
+	opened := &Store{Index: correlation.Index{Store: s}, Log: log, inner: s, metrics: metrics}
+	if err := opened.buildTaskIndex(ctx); err != nil {
+		return nil, err
+	}
+	return opened, nil
 }
 
 func unlessDamage(err error) error {

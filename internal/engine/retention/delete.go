@@ -69,10 +69,10 @@ func (d *deletion) deleteInstance(ctx context.Context, id ident.ID, ended kernel
 	case head.Busy || head.Wake != 0:
 		return errkind.State.Errorf("instance %s is still delivering its last messages; try again shortly", id)
 	}
-	if err := d.deleteAll(ctx, kernel.History, id); err != nil {
+	if err := d.deleteHistory(ctx, id); err != nil {
 		return err
 	}
-	if err := d.deleteAll(ctx, kernel.Notifications, id); err != nil {
+	if err := d.deleteNotifications(ctx, id); err != nil {
 		return err
 	}
 	if err := d.deleteClaims(ctx, id); err != nil {
@@ -81,10 +81,18 @@ func (d *deletion) deleteInstance(ctx context.Context, id ident.ID, ended kernel
 	return d.deleteState(ctx, head)
 }
 
-// deleteAll deletes the records that an instance has in a table.
-func (d *deletion) deleteAll(ctx context.Context, table store.Table, id ident.ID) error {
-	return d.Records.Each(ctx, table, store.Range{Prefix: id.Key()}, func(record store.Record) (bool, error) {
-		d.batch.Delete(table, record.Key)
+func (d *deletion) deleteHistory(ctx context.Context, id ident.ID) error {
+	return d.Records.Each(ctx, kernel.History, store.Range{Prefix: id.Key()}, func(record store.Record) (bool, error) {
+		d.batch.Delete(kernel.History, record.Key)
+		return true, d.commitIfFull(ctx)
+	})
+}
+
+func (d *deletion) deleteNotifications(ctx context.Context, id ident.ID) error {
+	return d.Records.Each(ctx, kernel.Notifications, store.Range{Prefix: id.Key()}, func(record store.Record) (bool, error) {
+		entries := kernel.EntriesOfRecord(kernel.Notifications, record)
+		d.batch.Writes = append(d.batch.Writes, kernel.TaskIndexWrites(record.Key, entries, kernel.TaskEntries{})...)
+		d.batch.Delete(kernel.Notifications, record.Key)
 		return true, d.commitIfFull(ctx)
 	})
 }

@@ -57,6 +57,9 @@ func (p *program) Keys(string, message.Body) ([]correlation.Key, error) {
 	return nil, nil
 }
 
+// KeyRule is empty, because no message has keys.
+func (p *program) KeyRule(string) string { return "" }
+
 func (p *program) Starts(port string) bool {
 	return strings.HasPrefix(port, outline.Port(contract.Client, ""))
 }

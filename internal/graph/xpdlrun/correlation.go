@@ -77,6 +77,16 @@ func (p *program) Keys(port string, body message.Body) ([]correlation.Key, error
 	return nil, fmt.Errorf(`it needs "instance", the id of an instance of %s, or the "key" that one was started with`, p.Graph.Name)
 }
 
+func (p *program) KeyRule(port string) string {
+	rule := fmt.Sprintln(p.Graph.Name, p.Continues(port), p.Starts(port))
+	for _, f := range p.Graph.XPDL.Fields {
+		if f.Correlation {
+			rule += fmt.Sprintf("%q %s %t\n", f.Name, f.Type, f.Array)
+		}
+	}
+	return rule
+}
+
 // correlate makes the instance's last key follow its Correlation fields.
 func (ex execution) correlate() {
 	root := ex.in.Root

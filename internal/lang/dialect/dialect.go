@@ -26,7 +26,7 @@ type Dialect struct {
 	Offer func(*Project)
 }
 
-// Edition numbers the states of the rules by which sources are compiled. A stored version is compiled again at every start,
+// Edition numbers the states of the rules by which sources are compiled. A stored version is compiled again by every later release,
 // by the edition that it was deployed with. So whatever gives a source another meaning, or refuses one that deployed, must
 // apply only from the edition that introduces it. A release ends an edition.
 type Edition int

@@ -21,6 +21,8 @@ type Program interface {
 	// Keys returns the keys by which a message on a port can reach an instance. It fails if neither a new nor a
 	// running instance could take the message.
 	Keys(port string, body message.Body) ([]correlation.Key, error)
+	// KeyRule returns a text that two versions of a process share only if Keys gives the same for every message on a port.
+	KeyRule(port string) string
 	// Starts tells whether a message on a port can create an instance.
 	Starts(port string) bool
 	// Continues tells whether an activity that does not create instances receives on a port.

@@ -26,6 +26,14 @@ func TestWorkloadsVerify(t *testing.T) {
 	}
 }
 
+func TestInboxAndVersionsVerify(t *testing.T) {
+	for name, n := range map[string]int{"inbox": 2 * tasksOfInstance, "versions": 3} {
+		if _, err := workloads[name](t.Context(), config{dir: t.TempDir(), n: n}); err != nil {
+			t.Error(name, err)
+		}
+	}
+}
+
 func TestReviewOnPostgreSQLIsCounted(t *testing.T) {
 	c := embeddedConfig(t, 20)
 	server := pgtest.New(t, pgtest.Options{Statements: true})

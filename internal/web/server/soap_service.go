@@ -24,7 +24,7 @@ func (s *server) servicesAt(at string) (found []catalog.Service) {
 	port := path.Ext(at)
 	at = strings.TrimSuffix(at, port)
 	for _, service := range deployed.Services(catalog.AtPath(at)) {
-		namesPort := service.Port != nil && port == "."+service.Port.Name
+		namesPort := service.Port() != nil && port == "."+service.Port().Name
 		if namesPort || strings.HasPrefix(port, "."+path.Base(at)) {
 			found = append(found, service)
 		}
@@ -84,10 +84,10 @@ func serviceOfNamesakes(deployed *catalog.Snapshot, name, link string, refusal e
 func (s *server) serviceOfPorts(services []catalog.Service) (soapService, error) {
 	deployed := s.engine.Catalog.Current()
 	first := services[0]
-	usable := slices.DeleteFunc(slices.Clone(services), func(service catalog.Service) bool { return service.Port != nil && service.Port.HTTP })
+	usable := slices.DeleteFunc(slices.Clone(services), func(service catalog.Service) bool { return service.Port() != nil && service.Port().HTTP })
 	if len(usable) == 0 {
 		return soapService{}, problemf(http.StatusNotImplemented, "the port %s has WSDL's HTTP binding, which is not supported; send SOAP to /soap/%s/%s",
-			first.Port.Name, deployed.DisplayName(first.Process), first.Link)
+			first.Port().Name, deployed.DisplayName(first.Process), first.Link)
 	}
 	service := newSOAPService(deployed, usable)
 	if service.Endpoints == nil {
@@ -103,7 +103,7 @@ func newSOAPService(deployed *catalog.Snapshot, links []catalog.Service) soapSer
 		for _, p := range deployed.Operations(link) {
 			if p.Operation.WSDL != nil {
 				service.Endpoints = append(service.Endpoints, p.Endpoint)
-				service.Placements[p.Endpoint] = soap.Placement{Port: link.Port, Standby: link.Standby}
+				service.Placements[p.Endpoint] = soap.Placement{Port: link.Port(), Standby: link.Standby}
 				service.deployed[p.Endpoint] = p
 			}
 		}

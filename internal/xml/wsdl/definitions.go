@@ -98,7 +98,9 @@ type Alias struct {
 	// Query is nil for the whole value. It has no variables or extension functions. Its context node is the element
 	// that holds the value.
 	Query *xpath.Expr
-	Flaw  *Problem
+	// QuerySource is the text of the Query, with its language and the namespaces that it may use.
+	QuerySource string
+	Flaw        *Problem
 }
 
 // Part returns the part of a name, or nil.

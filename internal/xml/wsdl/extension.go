@@ -4,6 +4,8 @@ import (
 	"encoding/xml"
 	"errors"
 	"fmt"
+	"strings"
+	"unicode"
 
 	"github.com/bpelrun/bpelrun/internal/xml/xmltree"
 	"github.com/bpelrun/bpelrun/internal/xml/xpath"
@@ -212,6 +214,7 @@ func (r *resolver) aliasQuery(e *xmltree.Node, text string, a *Alias) *xpath.Exp
 		return nil
 	}
 	text = r.standardQuery(xmltree.TrimSpace(text), a)
+	a.QuerySource = querySource(e, text)
 	q, err := xpath.Compile(text, xpath.Static{
 		Version2:     attr(e, "queryLanguage") == XPath2,
 		AnyNamespace: r.StepsMatchAnyNamespace,
@@ -241,4 +244,17 @@ func (m *Message) PartNames() []string {
 		names[i] = p.Name
 	}
 	return names
+}
+
+// querySource returns Alias.QuerySource for a query that is written in an element.
+func querySource(e *xmltree.Node, text string) string {
+	source := []string{text, attr(e, "queryLanguage")}
+	endsName := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_-.", r)
+	}
+	for _, word := range append(strings.FieldsFunc(text, endsName), "") {
+		namespace, _ := xmltree.LookupPrefix(e, word)
+		source = append(source, namespace)
+	}
+	return strings.Join(source, "\n")
 }
