@@ -179,6 +179,7 @@ func (r *rig) storeInFirstEdition(number int, files fstest.MapFS) {
 	b.Put(records.Deployments, "P\x00\x00\x00\x00"+string(rune(number)), codec.Encode(record))
 	_, err := r.config.Store.Commit(r.ctx, &b)
 	r.must(err)
+	r.pretendSummariesAreOf("")
 	r.restart()
 }
 

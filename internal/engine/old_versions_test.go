@@ -16,6 +16,7 @@ import (
 	"github.com/bpelrun/bpelrun/internal/test/enginetest"
 	"github.com/bpelrun/bpelrun/internal/test/proctest"
 	"github.com/bpelrun/bpelrun/internal/web/api"
+	"github.com/bpelrun/bpelrun/store"
 )
 
 var untilStop = sequence(proctest.Begin, proctest.Stop)
@@ -52,7 +53,10 @@ func (r *rig) setField(record []byte, number int, value []byte) []byte {
 func (r *rig) pretendSummariesAreOf(release string) {
 	register, err := r.config.Store.Get(r.ctx, records.Settings, "catalog")
 	r.must(err)
-	r.overwrite(records.Settings, register.Key, r.setField(register.Value, 4, codec.Encode(release)))
+	var b store.Batch
+	b.Put(records.Settings, register.Key, r.setField(register.Value, 4, codec.Encode(release)))
+	_, err = r.config.Store.Commit(r.ctx, &b)
+	r.must(err)
 }
 
 func TestASupersededVersionIsCompiledWhenItIsUsed(t *testing.T) {

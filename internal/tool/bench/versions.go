@@ -109,7 +109,7 @@ func (r *versionsRun) send(ctx context.Context, operation, id string) error {
 		return err
 	}
 	outcome, err := r.engine.Send(ctx, submission)
-	if status := outcome.Receipt.Status; err == nil && status != api.Delivered && status != api.Created {
+	if status := outcome.Receipt.Status; err == nil && status != api.Delivered {
 		return fmt.Errorf("the message is %s", status)
 	}
 	return err
