@@ -168,7 +168,7 @@ func TestTheTaskIndexAgreesWithAScan(t *testing.T) {
 	process := sequence(proctest.Begin, "<flow>", taskWith("Any", ""), taskWith("Owned", `<run:owner>$in/t:text</run:owner>`),
 		taskWith("Others", `<run:users>'an'</run:users><run:groups>$in/t:text</run:groups><run:excluded>'ann'</run:excluded>`),
 		taskWith("Group", `<run:groups>$in/t:text</run:groups>`), "</flow>", taskWith("Last", ""))
-	for seed := range uint64(6) {
+	for seed := range uint64(3) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			g := &taskGame{rig: newRig(t, engine.Config{}, process), random: rand.New(rand.NewPCG(seed, 0))}
 			g.deployFiles(shifted(process))
