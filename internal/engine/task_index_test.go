@@ -284,3 +284,32 @@ func TestIndexingGoesOnAfterAFailureAndOnSeveralNodesAtOnce(t *testing.T) {
 	nodes.Wait()
 	r.checkTaskIndex()
 }
+
+// sharedStore has enough of store.Shared to be opened.
+type sharedStore struct {
+	store.Store
+}
+
+func (sharedStore) Node() store.Node                                        { return 1 }
+func (sharedStore) Alive(context.Context, store.Node) (bool, error)         { return true, nil }
+func (sharedStore) Attend(context.Context, store.Attendant) (func(), error) { return func() {}, nil }
+
+func TestAStartRepairsWhatAnOlderNodeHasDoneToTasks(t *testing.T) {
+	r := newRig(t, engine.Config{}, manyTasks)
+	r.post("begin", `{"id":"a","n":3,"text":"clerks"}`)
+	r.dropTaskIndex()
+	startAfter := func(b *store.Batch) {
+		_, err := r.config.Store.Commit(r.ctx, b)
+		r.must(err)
+		_, err = records.Open(r.ctx, sharedStore{r.config.Store}, slog.New(slog.DiscardHandler), nil)
+		r.must(err)
+		r.checkTaskIndex()
+	}
+	var ofFirstFormat, byOlderNode store.Batch
+	ofFirstFormat.Put(records.Settings, records.FormatKey, []byte("1"))
+	startAfter(&ofFirstFormat)
+	tasks := r.records(kernel.Tasks)
+	byOlderNode.Delete(kernel.Tasks, tasks[0].Key)
+	byOlderNode.Put(kernel.Tasks, tasks[1].Key, codec.Encode(&kernel.Task{Process: "P", Version: 1, Owner: "ann"}))
+	startAfter(&byOlderNode)
+}

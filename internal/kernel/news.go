@@ -42,6 +42,9 @@ func (n News) IsEmpty() bool {
 func (in *Instance) News() News {
 	news := News{Tasks: in.taskNews(), Ended: in.changes.ended}
 	for _, write := range in.changes.notifications {
+		if write.Table != Notifications { // It is an entry of the index.
+			continue
+		}
 		_, number := SplitTaskKey(write.Key)
 		notification := new(Task)
 		_ = codec.Decode(write.Value, notification) // Notify has just encoded it.

@@ -109,10 +109,13 @@ func (s *Salvager) addFrame(id FrameID, record []byte) {
 // entries the index has.
 func (s *Salvager) AddTask(record store.Record) {
 	_, id := SplitTaskKey(record.Key)
-	if f := s.in.frames[id]; f != nil && f.Task != nil {
+	f := s.in.frames[id]
+	if f != nil && f.Task != nil {
 		return
 	}
-	s.discard(Tasks, record.Key)
+	if f == nil { // The task of an unreadable frame has been discarded with that.
+		s.discard(Tasks, record.Key)
+	}
 	entries := EntriesOfRecord(Tasks, record)
 	s.in.salvage.deletions = append(s.in.salvage.deletions, TaskIndexWrites(record.Key, entries, TaskEntries{})...)
 }

@@ -29,11 +29,25 @@ const (
 // TaskList is the prefix of the keys of one list. It has a hash in place of the name, which may have any length and any bytes.
 type TaskList string
 
+// The parts of a TaskList are a letter for the table, the facet, and the hash.
+const (
+	listHashSize = 16
+	listSize     = 2 + listHashSize
+)
+
+// TaskOfEntry returns where the task of a key in the index is stored.
+func TaskOfEntry(entryKey string) (table store.Table, taskKey string) {
+	table = Tasks
+	if entryKey[0] == Notifications[0] {
+		table = Notifications
+	}
+	return table, entryKey[min(listSize, len(entryKey)):]
+}
+
 // ListOf returns a list of the records of Tasks or of Notifications.
 func ListOf(table store.Table, facet TaskFacet, name string) TaskList {
-	const hashSize = 16
 	hash := sha256.Sum256([]byte(name))
-	return TaskList(append([]byte{table[0], byte(facet)}, hash[:hashSize]...))
+	return TaskList(append([]byte{table[0], byte(facet)}, hash[:listHashSize]...))
 }
 
 // TaskEntries is what the index has of one task. The zero value is that of a task which is not stored.

@@ -27,10 +27,13 @@ type Store struct {
 
 // Open checks the format of a store, and brings it to the current one. Metrics may be nil.
 func Open(ctx context.Context, s store.Store, log *slog.Logger, metrics *telemetry.Metrics) (*Store, error) {
+	opened := &Store{Index: correlation.Index{Store: s}, Log: log, inner: s, metrics: metrics}
+	if err := opened.planRepair(ctx); err != nil {
+		return nil, err
+	}
 	if err := checkFormat(ctx, s); err != nil {
 		return nil, err
 	}
-	opened := &Store{Index: correlation.Index{Store: s}, Log: log, inner: s, metrics: metrics}
 	if err := opened.buildTaskIndex(ctx); err != nil {
 		return nil, err
 	}
