@@ -94,6 +94,7 @@ func TestDeployingAFileOfTheFirstReleaseAgainSaysWhatItLacks(t *testing.T) {
 			var b store.Batch
 			stored := map[int]any{1: name, 2: 1, 3: "xpdl", 4: "p.xml", 5: map[string][]byte{"p.xml": file}, 7: 1}
 			b.Put(records.Deployments, name+"\x00\x00\x00\x00\x01", codec.Encode(stored))
+			b.Delete(records.Settings, "catalog") // That release rewrites the register too, and so drops its mark of summaries.
 			_, err := r.Config.Store.Commit(r.Ctx, &b)
 			r.Must(err)
 			r.Restart()

@@ -54,8 +54,8 @@ func TestACopyCountsOnlyOnceItIsVerified(t *testing.T) {
 	_, err = transfer.Copy(ctx, from, lossy{to})
 	refused(err, "the table instances differs")
 	refused(opens(to), "has not finished")
-	totals, err := transfer.Copy(ctx, from, to)
-	if want := (transfer.Totals{Instances: 1200, Records: 1200, Wakeups: 1200}); err != nil || totals != want || opens(to) != nil {
+	totals, err := transfer.Copy(ctx, from, to) // One further record says that the tasks are indexed.
+	if want := (transfer.Totals{Instances: 1200, Records: 1201, Wakeups: 1200}); err != nil || totals != want || opens(to) != nil {
 		t.Fatalf("got %+v and %v, want %+v", totals, err, want)
 	}
 	_, err = transfer.Copy(ctx, from, to)
