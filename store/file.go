@@ -12,6 +12,6 @@ type File interface {
 	// call. Commits go on meanwhile. Before the first byte it calls sized, if that is not nil, with the length.
 	Backup(ctx context.Context, w io.Writer, sized func(bytes int64)) error
 	// Compact gives the file's unused space back, and returns its length in bytes before and after. Commits may
-	// wait meanwhile; reads go on. Records keep their revisions, and a failure loses nothing.
+	// be slower meanwhile; reads go on. Records keep their revisions, and a failure loses nothing.
 	Compact(ctx context.Context) (before, after int64, err error)
 }

@@ -5,8 +5,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 
 	"go.etcd.io/bbolt"
 )
@@ -21,14 +19,11 @@ const (
 // Backup first copies the pages to a file beside the store, at the disk's pace and not at w's: while a transaction is
 // open no page is reused, and the store can neither close nor recover from a failed commit.
 func (f *file) Backup(ctx context.Context, w io.Writer, sized func(bytes int64)) error {
-	spool, err := os.CreateTemp(filepath.Dir(f.path), filepath.Base(f.path)+".backup-*")
+	spool, discard, err := f.newSpool("backup")
 	if err != nil {
 		return fmt.Errorf("backing up %s: %w", f.path, err)
 	}
-	if os.Remove(spool.Name()) != nil { // It is removed now, so that a crash leaves no copy. Windows refuses while it is open.
-		defer os.Remove(spool.Name())
-	}
-	defer spool.Close()
+	defer discard()
 	size, err := f.copyPages(ctx, spool)
 	if err != nil {
 		return fmt.Errorf("backing up %s: %w", f.path, err)

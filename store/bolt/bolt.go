@@ -38,17 +38,25 @@ const layout = 2
 type file struct {
 	path string
 
+	// Whoever holds writing is the writer.
+	writing       sync.Mutex
+	group         groupEntry
+	moving        *journalMove // nil between moves
+	moved         movedEntries
+	backlog       *backlog // nil unless a compaction runs
+	filledUpTo    int64    // up to where the file is known to have no holes
+	nameIsDurable bool     // whether the file's name is known to be durable
+
 	mu     sync.RWMutex // Only the writer changes what it guards, so the writer reads that without it.
 	db     *bbolt.DB
 	broken error // why db is nil
 	recent recent
 
-	filledUpTo        int64        // up to where the file is known to have no holes
-	nameIsDurable     bool         // whether the file's name is known to be durable
 	backups           atomic.Int32 // how many hold a transaction open
 	largeBytesTouched atomic.Int64 // since the pages of large values were last let go
+	loneCommits       atomic.Int64 // how many of the latest transactions in a row had one batch
 	commits           chan *commit
-	jobs              chan func() // for the writer to do between commits
+	compacting        chan struct{} // holds a token during a compaction, and for good once the store is closed
 	closing           chan struct{}
 	stopped           chan struct{}
 	closeOnce         sync.Once
@@ -60,7 +68,7 @@ func Open(path string) (store.File, error) {
 		return nil, err
 	}
 	f := &file{
-		path: path, commits: make(chan *commit, maxGroup), jobs: make(chan func()),
+		path: path, commits: make(chan *commit, maxGroup), compacting: make(chan struct{}, 1),
 		closing: make(chan struct{}), stopped: make(chan struct{}),
 	}
 	if err := f.open(); err != nil {
@@ -84,17 +92,28 @@ func (f *file) open() error {
 	case err != nil:
 		return fmt.Errorf("%s: %w", f.path, err)
 	}
-	f.db = db
-	f.recent = journal
+	f.use(db, journal)
 	f.broken = nil
 	return nil
+}
+
+// use makes db the store's file, and forgets all that was known of the journal before. The caller holds both locks.
+func (f *file) use(db *bbolt.DB, journal recent) {
+	f.db = db
+	f.recent = journal
+	f.moving = nil
+	f.moved = movedEntries{}
 }
 
 func openChecked(path string) (db *bbolt.DB, journal recent, err error) {
 	if err := inspect(path); err != nil {
 		return nil, journal, err
 	}
-	db, err = openLocked(path)
+	var size int64
+	if info, err := os.Stat(path); err == nil {
+		size = info.Size()
+	}
+	db, err = openLocked(path, size)
 	if err != nil {
 		return nil, journal, err
 	}
@@ -102,7 +121,7 @@ func openChecked(path string) (db *bbolt.DB, journal recent, err error) {
 	if err == nil {
 		err = catchDamage(func() error {
 			return db.View(func(tx *bbolt.Tx) (err error) {
-				journal, err = readJournal(tx)
+				journal, err = readJournal(tx, nil)
 				return err
 			})
 		})
@@ -113,14 +132,16 @@ func openChecked(path string) (db *bbolt.DB, journal recent, err error) {
 	return db, journal, nil
 }
 
-// initialMapping is 16 GiB, or an eighth of what an int holds where that is less.
-const initialMapping = min(1<<34, math.MaxInt/8)
+// initialMapping is four times a file's size and at least 16 GiB, but no more than an eighth of what an int holds.
+func initialMapping(fileSize int64) int {
+	return int(min(max(4*fileSize, 16<<30), math.MaxInt/8))
+}
 
-func openLocked(path string) (db *bbolt.DB, err error) {
-	options := bbolt.Options{Timeout: time.Millisecond, FreelistType: bbolt.FreelistMapType, NoStatistics: true}
+func openLocked(path string, expectedSize int64) (db *bbolt.DB, err error) {
+	options := bbolt.Options{Timeout: time.Millisecond, FreelistType: bbolt.FreelistMapType}
 	if runtime.GOOS != "windows" { // There, mapping would grow the file.
 		// Growing the mapping stops all readers and copies every dirty page, so start wide.
-		options.InitialMmapSize = initialMapping
+		options.InitialMmapSize = initialMapping(expectedSize)
 	}
 	err = catchDamage(func() (err error) {
 		db, err = bbolt.Open(path, 0o600, &options)
@@ -163,16 +184,21 @@ func syncName(path string) error {
 }
 
 func (f *file) Close() error {
-	f.closeOnce.Do(func() { close(f.closing) })
+	f.closeOnce.Do(func() {
+		close(f.closing)
+		f.compacting <- struct{}{} // A compaction removes its draft while the file is still ours.
+	})
 	<-f.stopped
+	f.writing.Lock()
+	defer f.writing.Unlock()
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	db := f.db
-	f.db = nil
-	f.recent = recent{}
+	f.use(nil, recent{})
 	f.broken = errClosed
 	if db == nil {
 		return nil
 	}
+	saveFreelist(db)
 	return db.Close()
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -49,6 +50,21 @@ func TestSecondOpenSaysInUse(t *testing.T) {
 	if _, err := Open(path); !errors.Is(err, ErrInUse) {
 		t.Fatalf("got %v, want ErrInUse", err)
 	}
+}
+
+// moveJournal moves all of the journal into the tables, and drops its entries.
+func (f *file) moveJournal() error {
+	f.writing.Lock()
+	defer f.writing.Unlock()
+	for f.recent.records > 0 {
+		if err := f.stepJournalMove(); err != nil {
+			return err
+		}
+	}
+	return f.update(func(tx *bbolt.Tx) error {
+		_, err := f.moved.drop(tx, math.MaxInt)
+		return err
+	})
 }
 
 // filled returns the path of a closed store with some pages of records.

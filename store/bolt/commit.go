@@ -3,15 +3,21 @@ package bolt
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"slices"
+	"time"
 
 	"go.etcd.io/bbolt"
 
 	"github.com/bpelrun/bpelrun/store"
 )
 
-// One goroutine writes. It takes every batch that arrived while the last transaction was on its way to the disk and
-// commits them together, so a lone writer waits for no timer and many writers share one fsync.
+// A caller that has been the only one for a while writes its own batch. Otherwise one goroutine writes. It takes every
+// batch that arrived while the last transaction was on its way to the disk and commits them together, so nobody waits
+// for a timer and many callers share one fsync.
+
+// loneStreak is how many transactions in a row must have had one batch before callers write for themselves.
+const loneStreak = 4
 
 const (
 	groupBits = 10
@@ -32,7 +38,14 @@ func (f *file) Commit(ctx context.Context, b *store.Batch) (store.Revision, erro
 			return 0, fmt.Errorf("a key of table %s has %d bytes; 1 to %d are allowed", w.Table, len(w.Key), store.MaxKey)
 		}
 	}
-	c := &commit{batch: b, done: make(chan struct{})}
+	if err := ctx.Err(); err != nil {
+		return 0, err
+	}
+	c := &commit{batch: b}
+	if f.commitAlone(c) {
+		return c.revision, c.err
+	}
+	c.done = make(chan struct{})
 	select {
 	case f.commits <- c:
 	case <-f.stopped:
@@ -48,48 +61,79 @@ func (f *file) Commit(ctx context.Context, b *store.Batch) (store.Revision, erro
 	}
 }
 
-// runWriter is the one goroutine that writes. It runs until the store is closed.
+// commitAlone writes a batch on its caller's goroutine, which saves waking two others. It tells whether it did.
+func (f *file) commitAlone(c *commit) bool {
+	if f.loneCommits.Load() < loneStreak || len(f.commits) > 0 {
+		return false
+	}
+	if !f.writing.TryLock() {
+		f.loneCommits.Store(0)
+		return false
+	}
+	defer f.writing.Unlock()
+	f.settle([]*commit{c})
+	return true
+}
+
+// runWriter commits the batches that wait. It runs until the store is closed.
 func (f *file) runWriter() {
 	defer close(f.stopped)
-	var (
-		group []*commit
-		g     groupEntry
-	)
+	var group []*commit
 	for {
 		select {
 		case <-f.closing:
 			return
-		case job := <-f.jobs:
-			job()
-			continue
 		case first := <-f.commits:
 			group = append(group[:0], first)
 		}
+		f.letOthersJoin()
+		f.writing.Lock()
 		for len(group) < maxGroup && len(f.commits) > 0 {
 			group = append(group, <-f.commits)
 		}
-		err := f.commitGroup(group, &g)
+		f.settle(group)
+		f.writing.Unlock()
+		if len(group) == 1 {
+			f.loneCommits.Add(1)
+		} else {
+			f.loneCommits.Store(0)
+		}
 		for _, c := range group {
-			if err != nil {
-				c.revision = 0
-				c.err = fmt.Errorf("%s: %w", f.path, err)
-			}
 			close(c.done)
 		}
 		clear(group)
 	}
 }
 
+// letOthersJoin gives way to the goroutines that are ready to run, as long as they add batches. If a processor is
+// idle, that takes no time. If none is, the larger group leaves more of their time for other work.
+func (f *file) letOthersJoin() {
+	const maxTurns = 4
+	for range maxTurns {
+		waiting := len(f.commits)
+		runtime.Gosched()
+		if len(f.commits) == waiting {
+			return
+		}
+	}
+}
+
+// settle gives each commit of a group its outcome.
+func (f *file) settle(group []*commit) {
+	if err := f.commitGroup(group); err != nil {
+		for _, c := range group {
+			c.revision = 0
+			c.err = fmt.Errorf("%s: %w", f.path, err)
+		}
+	}
+}
+
 // update runs one transaction. After a failure it starts afresh from the file, which alone knows the outcome.
 func (f *file) update(work func(*bbolt.Tx) error) error {
-	// While a backup holds pages, the list of freed ones grows with every commit. Writing it each time would free
-	// still more, and the file would grow exponentially. After a crash bbolt finds the free pages by itself.
-	f.db.NoFreelistSync = f.backups.Load() > 0
-	err := catchDamage(func() error {
-		return f.db.Update(func(tx *bbolt.Tx) error {
-			f.fillAhead(tx.Size())
-			return work(tx)
-		})
+	f.db.NoFreelistSync = f.isFreelistCostly()
+	err := transact(f.db, func(tx *bbolt.Tx) error {
+		f.fillAhead(tx.Size())
+		return work(tx)
 	})
 	if err != nil {
 		_ = f.reopen() // Its error is kept in f.broken, and the next commit tries again.
@@ -97,20 +141,45 @@ func (f *file) update(work func(*bbolt.Tx) error) error {
 	return err
 }
 
-// prepare makes sure that the file is open, and that a crash will leave this file, and no earlier one, under its name.
+// transact commits what work does. After a bad page, bbolt's own Update may search the file for free pages, in a
+// goroutine where the same page would end the process.
+func transact(db *bbolt.DB, work func(*bbolt.Tx) error) error {
+	return catchDamage(func() error {
+		tx, err := db.Begin(true)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = tx.Rollback() }()
+		if err := work(tx); err != nil {
+			return err
+		}
+		return tx.Commit()
+	})
+}
+
+// prepare makes sure that the file is open and ready for a commit.
 func (f *file) prepare() error {
+	select {
+	case <-f.closing:
+		return errClosed
+	default:
+	}
 	if f.db == nil {
 		if err := f.reopen(); err != nil {
 			return err
 		}
 	}
-	if !f.nameIsDurable {
-		if err := syncName(f.path); err != nil {
-			return err
-		}
-		f.nameIsDurable = true
+	return f.makeNameDurable()
+}
+
+// makeNameDurable makes sure that a crash will leave this file, and no earlier one, under its name.
+func (f *file) makeNameDurable() error {
+	if f.nameIsDurable {
+		return nil
 	}
-	return nil
+	err := syncName(f.path)
+	f.nameIsDurable = err == nil
+	return err
 }
 
 // baseKey, in the format bucket, holds the last transaction number of the file from which this one was rebuilt.
@@ -123,15 +192,17 @@ func transactionNumber(tx *bbolt.Tx) (store.Revision, error) {
 }
 
 // commitGroup writes the batches whose expectations hold as one entry of the journal. Any other gets its own error.
-func (f *file) commitGroup(group []*commit, g *groupEntry) error {
+func (f *file) commitGroup(group []*commit) error {
 	if err := f.prepare(); err != nil {
 		return err
 	}
-	if f.recent.full() {
-		if err := f.moveJournal(); err != nil {
-			return err
-		}
+	if err := f.keepJournalShort(); err != nil {
+		return err
 	}
+	if f.backlog != nil {
+		time.Sleep(time.Duration(f.backlog.delay.Load()))
+	}
+	g := &f.group
 	g.reset(group)
 	err := f.update(func(tx *bbolt.Tx) error {
 		number, err := transactionNumber(tx)
@@ -148,10 +219,16 @@ func (f *file) commitGroup(group []*commit, g *groupEntry) error {
 		if len(g.entry) == entryStart {
 			return nil
 		}
+		if err := f.moved.makeUpFor(tx, len(g.entry)); err != nil {
+			return err
+		}
 		return writeEntry(tx, finishRecord(g.entry))
 	})
-	if err != nil {
+	if err != nil || len(g.entry) == entryStart {
 		return err
+	}
+	if f.backlog != nil {
+		f.backlog.add(g.entry)
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()

@@ -98,7 +98,7 @@ func TestFailedCompactionLosesNothing(t *testing.T) {
 	ended, cancel := context.WithCancel(t.Context())
 	cancel()
 	for name, fail := range map[string]func(t *testing.T, f *file) error{
-		"cancelled": func(_ *testing.T, f *file) error { _, _, _, err := f.replace(ended); return err },
+		"cancelled": func(_ *testing.T, f *file) error { _, _, err := f.compact(ended); return err },
 		"no draft can be made": func(t *testing.T, f *file) error {
 			must(t, os.MkdirAll(filepath.Join(f.path+compactingSuffix, "in the way"), 0o700))
 			defer os.RemoveAll(f.path + compactingSuffix)

@@ -33,7 +33,12 @@ func inspect(path string) error {
 	}
 	defer db.Close()
 	return catchDamage(func() error {
-		return db.View(func(tx *bbolt.Tx) error { return inspectBuckets(tx, info.Size()) })
+		return db.View(func(tx *bbolt.Tx) error {
+			if err := inspectBuckets(tx, info.Size()); err != nil {
+				return err
+			}
+			return inspectWithoutFreelist(tx)
+		})
 	})
 }
 
@@ -74,12 +79,14 @@ func catchDamage(work func() error) (err error) {
 
 // reopen starts afresh from the file after a commit whose outcome is unknown.
 func (f *file) reopen() error {
+	if f.backlog != nil {
+		f.backlog.fail(errCommitFailed)
+	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.db != nil {
 		_ = f.db.Close() // Nothing is pending, and the commit's own error says more.
-		f.db = nil
-		f.recent = recent{}
+		f.use(nil, recent{})
 	}
 	f.broken = rewriteMetaPages(f.path)
 	if f.broken == nil {

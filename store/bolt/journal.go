@@ -1,10 +1,10 @@
 package bolt
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
 
-	"github.com/google/btree"
 	"go.etcd.io/bbolt"
 
 	"github.com/bpelrun/bpelrun/store"
@@ -12,8 +12,11 @@ import (
 
 // A commit does not touch the tables. It adds one entry to the journal, a bucket of the same file, so it writes a few
 // neighbouring pages however scattered its keys are. What the journal says is also kept in memory, where reads find
-// it first. When it has grown, one transaction moves it into the tables and empties it. By then most frames have
-// come and gone, and most instances' heads have been rewritten several times, and none of that costs a page.
+// it first. When it has grown, it is moved into the tables. By then most frames have come and gone, and most
+// instances' heads have been rewritten several times, and none of that costs a page.
+//
+// Entries are dropped oldest first, and only after they were moved. Reading a moved entry again does no harm, because
+// every later change to its records is still in the journal too. So a crash needs no record of how far a move got.
 
 // Limits at which the journal is moved.
 const (
@@ -21,65 +24,14 @@ const (
 	journalChanges = 60_000
 )
 
-// tableFill is how full a table's pages are made. Most keys ascend with time, so they need little room to grow.
-const tableFill = 0.9
-
-// change is the latest write to a record. Its strings point into a copy of its entry, so that the collector has one
-// object to mark for all the changes of a commit.
-type change struct {
-	key, value string
-	revision   store.Revision // or deleted
-}
-
-// deleted is the revision of a change that deletes its record.
-const deleted store.Revision = 0
-
-// stored returns the record as a table holds it.
-func (c change) stored() []byte {
-	record := make([]byte, 0, checksumSize+binary.MaxVarintLen64+len(c.value))
-	record = beginRecord(record, c.revision)
-	record = append(record, c.value...)
-	return finishRecord(record)
-}
-
-// recent is what the journal says, in memory: the latest change to each record since the journal was last moved.
-type recent struct {
-	tables     map[store.Table]*btree.BTreeG[change]
-	bytes      int
-	largeBytes int // those of large values
-}
-
-func (r *recent) full() bool {
-	changes := 0
-	for _, table := range r.tables {
-		changes += table.Len()
-	}
-	return r.bytes >= journalBytes || changes >= journalChanges
-}
-
-func (r *recent) get(table store.Table, key string) (change, bool) {
-	if changes := r.tables[table]; changes != nil {
-		return changes.Get(change{key: key})
-	}
-	return change{}, false
-}
-
-func (r *recent) set(table store.Table, c change) {
-	changes := r.tables[table]
-	if changes == nil {
-		if r.tables == nil {
-			r.tables = map[store.Table]*btree.BTreeG[change]{}
-		}
-		const degree = 16
-		changes = btree.NewG(degree, func(a, b change) bool { return a.key < b.key })
-		r.tables[table] = changes
-	}
-	changes.ReplaceOrInsert(c)
-}
-
 // An entry is a record whose value is changes, each a revision and then a table, a key and a value with their
 // lengths. It lies in a bucket of its own, because bbolt rewrites a whole leaf, however large, to add to it.
 var entryKey = []byte{0}
+
+// entryName names the bucket of the entry that a transaction writes.
+func entryName(transactionID int) []byte {
+	return binary.BigEndian.AppendUint64(nil, uint64(transactionID))
+}
 
 func appendChange(entry []byte, revision store.Revision, table store.Table, key string, value []byte) []byte {
 	entry = binary.AppendUvarint(entry, uint64(revision))
@@ -88,103 +40,96 @@ func appendChange(entry []byte, revision store.Revision, table store.Table, key 
 	return append(binary.AppendUvarint(entry, uint64(len(value))), value...)
 }
 
-// add takes in the changes of an entry.
-func (r *recent) add(entry []byte) {
-	kept := string(entry) // The strings of all its changes point into this one copy.
-	at := 0
-	number := func() int {
-		n, size := binary.Uvarint(entry[at:])
-		at += size
-		return int(n)
-	}
-	field := func() string {
-		length := number()
-		at += length
-		return kept[at-length : at]
-	}
-	r.bytes += len(entry)
-	for at < len(entry) {
-		revision, size := binary.Uvarint(entry[at:])
-		at += size
-		table, key, value := field(), field(), field()
-		r.set(store.Table(table), change{key, value, store.Revision(revision)})
-		if len(value) >= largeValue {
-			r.largeBytes += len(value)
-		}
-	}
-}
-
 func writeEntry(tx *bbolt.Tx, stored []byte) error {
 	journal, err := tx.CreateBucketIfNotExists(journalBucket)
 	if err != nil {
 		return err
 	}
 	journal.FillPercent = 1
-	entry, err := journal.CreateBucket(binary.BigEndian.AppendUint64(nil, uint64(tx.ID())))
+	entry, err := journal.CreateBucket(entryName(tx.ID()))
 	if err != nil {
 		return err
 	}
 	return entry.Put(entryKey, stored)
 }
 
-func readJournal(tx *bbolt.Tx) (r recent, err error) {
+// readJournal reads the entries from the one with the given name on, or all if that is nil.
+func readJournal(tx *bbolt.Tx, first []byte) (r recent, err error) {
 	journal := tx.Bucket(journalBucket)
 	if journal == nil {
 		return r, nil
 	}
-	err = journal.ForEachBucket(func(name []byte) error {
+	cursor := journal.Cursor()
+	for name, _ := cursor.Seek(first); name != nil; name, _ = cursor.Next() {
 		_, entry, err := splitRecord(journal.Bucket(name).Get(entryKey))
-		if err == nil && len(entry) == 0 {
-			err = fmt.Errorf("%w (an entry of the journal is missing)", errDamaged)
+		if err != nil {
+			return r, err
+		}
+		if len(entry) == 0 {
+			return r, fmt.Errorf("%w (an entry of the journal is missing)", errDamaged)
 		}
 		r.add(entry)
-		return err
-	})
-	return r, err
+	}
+	return r, nil
 }
 
-// moveJournal writes what the journal says into the tables, and empties it. Nothing that a reader sees changes.
-func (f *file) moveJournal() error {
-	if len(f.recent.tables) == 0 {
+// movedEntries are those that the tables have taken in, and that are still in the journal. They are dropped at the
+// pace at which new ones need their pages. Dropping all at once would make the list of free pages long, and every
+// commit writes that list.
+type movedEntries struct {
+	end  []byte // the name that all of them come before; nil if there are none
+	owed int    // the bytes that new entries have taken, less those that dropped ones gave back
+}
+
+// dropStep is how many bytes of entries are dropped together.
+const dropStep = 256 << 10
+
+// makeUpFor drops old entries once enough new ones have been written.
+func (m *movedEntries) makeUpFor(tx *bbolt.Tx, entrySize int) error {
+	if m.end == nil {
 		return nil
 	}
-	err := f.update(func(tx *bbolt.Tx) error {
-		for table, changes := range f.recent.tables {
-			if err := moveTable(tx, table, changes); err != nil {
-				return err
-			}
-		}
-		f.noteTouched(tx, f.recent.largeBytes) // bbolt rewrites the neighbours of a value with it.
-		return tx.DeleteBucket(journalBucket)
-	})
-	if err == nil {
-		f.mu.Lock()
-		f.recent = recent{}
-		f.mu.Unlock()
+	m.owed += roomFor(tx, entrySize)
+	if m.owed < dropStep {
+		return nil
 	}
+	freed, err := m.drop(tx, m.owed)
+	m.owed -= freed
 	return err
 }
 
-func moveTable(tx *bbolt.Tx, table store.Table, changes *btree.BTreeG[change]) error {
-	bucket, err := tx.CreateBucketIfNotExists([]byte(table))
-	if err != nil {
-		return err
+// drop deletes the oldest entries until it has freed the wanted bytes, or none is left.
+func (m *movedEntries) drop(tx *bbolt.Tx, wanted int) (freed int, err error) {
+	journal := tx.Bucket(journalBucket)
+	if journal == nil {
+		m.end = nil
+		return 0, nil
 	}
-	bucket.FillPercent = tableFill
-	var key []byte // It is reused: bbolt copies keys, though it keeps values until the transaction ends.
-	cursor := bucket.Cursor()
-	last, _ := cursor.Last() // Most deleted records came after it, and so were never stored.
-	end := string(last)
-	changes.Ascend(func(c change) bool {
-		key = append(key[:0], c.key...)
-		if c.revision != deleted {
-			err = bucket.Put(key, c.stored())
-		} else if c.key <= end {
-			if found, _ := cursor.Seek(key); string(found) == c.key {
-				err = cursor.Delete()
-			}
+	var names [][]byte
+	cursor := journal.Cursor()
+	for name, _ := cursor.First(); freed < wanted; name, _ = cursor.Next() {
+		if name == nil || bytes.Compare(name, m.end) >= 0 {
+			m.end = nil
+			break
 		}
-		return err == nil
-	})
-	return err
+		names = append(names, name)
+		freed += roomFor(tx, len(journal.Bucket(name).Get(entryKey)))
+	}
+	for _, name := range names {
+		if err := journal.DeleteBucket(name); err != nil {
+			return 0, err
+		}
+	}
+	return freed, nil
+}
+
+// roomFor estimates the bytes that an entry takes in the file. Only a small one shares its page.
+func roomFor(tx *bbolt.Tx, entrySize int) int {
+	const headers = 64
+	pageSize := tx.DB().Info().PageSize
+	size := entrySize + headers
+	if size <= pageSize/4 {
+		return size
+	}
+	return (size + pageSize - 1) / pageSize * pageSize
 }

@@ -3,153 +3,178 @@ package bolt
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
+	"maps"
+	"slices"
 
-	"github.com/google/btree"
 	"go.etcd.io/bbolt"
 
 	"github.com/bpelrun/bpelrun/store"
 )
 
-// rebuildStep is how many bytes of records go into one transaction, and so bounds the memory that rebuild takes.
+// rebuildStep is how many bytes of records go into one transaction. It bounds the memory that a rebuild takes, and
+// how long its fsync can hold up that of a commit.
 const rebuildStep = 4 << 20
 
-// rebuild checks every record of a store and writes it to a new file, which has no journal and next to no free pages.
-// It returns that file durable, open and locked. If it fails, the caller removes the file.
-func rebuild(ctx context.Context, from *bbolt.DB, path string) (*bbolt.DB, error) {
-	to, err := openLocked(path)
-	if err != nil {
-		return nil, err
-	}
-	to.NoSync, to.NoGrowSync = true, true // Nothing relies on the file before it is whole.
-	b := builder{ctx: ctx, db: to}
-	err = initialize(to)
-	if err == nil {
-		err = catchDamage(func() error { return from.View(b.copyStore) })
-	}
-	if err == nil {
-		err = to.Sync()
-	}
-	if err != nil {
-		return nil, errors.Join(err, to.Close())
-	}
-	to.NoSync, to.NoGrowSync = false, false
-	return to, nil
+// draft is a new file, open and locked, into which a store is rebuilt. Nothing relies on it before it is finished.
+type draft struct {
+	db *bbolt.DB
 }
 
-// builder appends records to the tables of a new file.
-type builder struct {
-	ctx     context.Context
-	db      *bbolt.DB
-	tx      *bbolt.Tx
-	pending int // bytes in tx
+// viewer runs a read transaction on the store that is being rebuilt.
+type viewer func(read func(*bbolt.Tx) error) error
+
+// openDraft creates the file. Whatever fails, the caller removes it.
+func openDraft(path string, expectedSize int64) (draft, error) {
+	db, err := openLocked(path, expectedSize)
+	if err != nil {
+		return draft{}, err
+	}
+	db.NoSync, db.NoGrowSync = true, true
+	if err := initialize(db); err != nil {
+		_ = db.Close() // The first error says more.
+		return draft{}, err
+	}
+	return draft{db}, nil
 }
 
-func (b *builder) copyStore(from *bbolt.Tx) error {
-	journal, err := readJournal(from)
-	if err != nil {
-		return err
-	}
-	base, err := transactionNumber(from)
-	if err != nil {
-		return err
-	}
-	defer func() {
-		if b.tx != nil {
-			_ = b.tx.Rollback()
+// copyStore checks every record of a store and writes it to the draft, which gets no journal and next to no free pages.
+// Each step has its own read transaction, so a record that changes meanwhile may be copied in any of its states.
+func (d draft) copyStore(ctx context.Context, view viewer) error {
+	tables := map[store.Table]*tableCopy{}
+	err := view(func(tx *bbolt.Tx) error {
+		journal, err := readJournal(tx, nil)
+		if err != nil {
+			return err
 		}
-	}()
-	err = from.ForEach(func(name []byte, bucket *bbolt.Bucket) error {
-		if bytes.Equal(name, formatBucket) || bytes.Equal(name, journalBucket) {
+		for name, table := range journal.tables {
+			tables[name] = &tableCopy{name: []byte(name), changes: table.changes}
+		}
+		return tx.ForEach(func(name []byte, _ *bbolt.Bucket) error {
+			isTable := !bytes.Equal(name, formatBucket) && !bytes.Equal(name, journalBucket)
+			if isTable && tables[store.Table(name)] == nil {
+				tables[store.Table(name)] = &tableCopy{name: bytes.Clone(name)}
+			}
 			return nil
-		}
-		changes := journal.tables[store.Table(name)]
-		delete(journal.tables, store.Table(name))
-		return b.copyTable(name, bucket.Cursor(), changes)
+		})
 	})
 	if err != nil {
 		return err
 	}
-	for table, changes := range journal.tables {
-		if err := b.copyTable([]byte(table), nil, changes); err != nil {
+	for _, name := range slices.Sorted(maps.Keys(tables)) {
+		if err := d.copyTable(ctx, view, tables[name]); err != nil {
 			return err
 		}
 	}
-	if err := b.put(formatBucket, baseKey, finishRecord(beginRecord(nil, base))); err != nil {
+	return nil
+}
+
+func (d draft) copyTable(ctx context.Context, view viewer, table *tableCopy) error {
+	sortByKey(table.changes)
+	for !table.isDone {
+		err := view(func(from *bbolt.Tx) error {
+			return transact(d.db, func(to *bbolt.Tx) error { return table.step(from, to) })
+		})
+		if err != nil {
+			return err
+		}
+		if err := d.endStep(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// endStep sends a step's pages to the disk. One fsync of the whole draft would keep the disk from commits for seconds.
+func (d draft) endStep(ctx context.Context) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return d.db.Sync()
+}
+
+// finish makes the draft a durable store whose revisions go on from those of the original. Its journal gets the given
+// changes, if there are any.
+func (d draft) finish(view viewer, changes []byte) error {
+	var base store.Revision
+	err := view(func(tx *bbolt.Tx) (err error) {
+		base, err = transactionNumber(tx)
+		return err
+	})
+	if err != nil {
 		return err
 	}
-	return b.commit()
+	err = transact(d.db, func(tx *bbolt.Tx) error {
+		if err := tx.Bucket(formatBucket).Put(baseKey, finishRecord(beginRecord(nil, base))); err != nil || len(changes) == 0 {
+			return err
+		}
+		return writeEntry(tx, finishRecord(append(beginRecord(nil, 0), changes...)))
+	})
+	if err != nil {
+		return err
+	}
+	d.db.NoSync, d.db.NoGrowSync = false, false
+	return d.db.Sync()
 }
 
-// copyTable merges a table's stored records and its recent changes, either of which may be nil.
-func (b *builder) copyTable(name []byte, cursor *bbolt.Cursor, changes *btree.BTreeG[change]) (err error) {
+// tableCopy merges a table's stored records and the journal's changes to them, in the order of their keys.
+type tableCopy struct {
+	name    []byte
+	changes []change // those that are still to be copied
+	last    []byte   // the last key that was copied or left out
+	isDone  bool
+}
+
+func (t *tableCopy) step(from, to *bbolt.Tx) error {
+	target, err := to.CreateBucketIfNotExists(t.name)
+	if err != nil {
+		return err
+	}
+	target.FillPercent = tableFill
+	var cursor *bbolt.Cursor
 	var key, stored []byte
-	if cursor != nil {
-		key, stored = cursor.First()
-	}
-	advance := func() {
-		last := key
-		key, stored = cursor.Next()
-		if key != nil && bytes.Compare(last, key) >= 0 {
-			err = fmt.Errorf("%w (the keys of table %q are out of order)", errDamaged, name)
+	if source := from.Bucket(t.name); source != nil {
+		cursor = source.Cursor()
+		key, stored = cursor.Seek(t.last)
+		if key != nil && bytes.Equal(key, t.last) {
+			key, stored = cursor.Next()
 		}
 	}
-	copyWhile := func(wanted func() bool) {
-		for err == nil && key != nil && wanted() {
-			_, _, err = splitRecord(stored)
-			if err == nil {
-				err = b.put(name, key, stored)
-			}
-			advance()
+	const recordOverhead = 64 // This keeps a step of tiny records short as well.
+	for size := 0; size < rebuildStep; {
+		if key == nil && len(t.changes) == 0 {
+			t.isDone = true
+			return nil
 		}
-	}
-	if changes != nil {
-		changes.Ascend(func(c change) bool {
-			copyWhile(func() bool { return string(key) < c.key })
-			if string(key) == c.key {
-				advance()
+		nextKey, record := key, stored
+		if len(t.changes) > 0 && (key == nil || t.changes[0].key <= string(key)) {
+			nextKey, record = t.takeChange()
+		} else if _, _, err := splitRecord(stored); err != nil {
+			return err
+		}
+		if bytes.Compare(t.last, nextKey) >= 0 {
+			return fmt.Errorf("%w (the keys of table %q are out of order)", errDamaged, t.name)
+		}
+		t.last = append(t.last[:0], nextKey...)
+		if bytes.Equal(key, nextKey) {
+			key, stored = cursor.Next()
+		}
+		if record != nil {
+			if err := target.Put(nextKey, record); err != nil {
+				return err
 			}
-			if err == nil && c.revision != deleted {
-				err = b.put(name, []byte(c.key), c.stored())
-			}
-			return err == nil
-		})
+		}
+		size += len(nextKey) + len(record) + recordOverhead
 	}
-	copyWhile(func() bool { return true })
-	return err
+	return nil
 }
 
-func (b *builder) put(table, key, stored []byte) (err error) {
-	if b.pending >= rebuildStep {
-		if err := b.commit(); err != nil {
-			return err
-		}
+// takeChange returns the next change as a table holds it. The record is nil if it is deleted.
+func (t *tableCopy) takeChange() (key, record []byte) {
+	c := t.changes[0]
+	t.changes = t.changes[1:]
+	if c.revision != deleted {
+		record = c.stored()
 	}
-	if b.tx == nil {
-		b.tx, err = b.db.Begin(true)
-		if err != nil {
-			return err
-		}
-	}
-	bucket := b.tx.Bucket(table)
-	if bucket == nil {
-		bucket, err = b.tx.CreateBucket(table)
-		if err != nil {
-			return err
-		}
-	}
-	bucket.FillPercent = tableFill
-	b.pending += len(key) + len(stored)
-	return bucket.Put(key, stored)
-}
-
-func (b *builder) commit() error {
-	if err := b.ctx.Err(); err != nil {
-		return context.Cause(b.ctx)
-	}
-	err := b.tx.Commit()
-	b.tx = nil
-	b.pending = 0
-	return err
+	return []byte(c.key), record
 }

@@ -152,14 +152,26 @@ func unpack(backup string, size int64, path string) error {
 			return inspectBuckets(tx, size)
 		})
 	})
-	var to *bbolt.DB
 	if err == nil {
-		to, err = rebuild(context.Background(), from, path)
+		err = rebuild(from, path)
 	}
 	if errors.Is(err, errDamaged) {
 		return errBackupDamaged
-	} else if err != nil {
+	}
+	return err
+}
+
+func rebuild(from *bbolt.DB, path string) error {
+	to, err := openDraft(path, 0)
+	if err != nil {
 		return err
 	}
-	return to.Close()
+	view := func(read func(*bbolt.Tx) error) error {
+		return catchDamage(func() error { return from.View(read) })
+	}
+	err = to.copyStore(context.Background(), view)
+	if err == nil {
+		err = to.finish(view, nil)
+	}
+	return errors.Join(err, to.db.Close())
 }

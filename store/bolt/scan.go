@@ -29,14 +29,7 @@ func (f *file) scan(table store.Table, s scan) ([]store.Record, error) {
 	err := f.view(table, func(bucket *bbolt.Bucket) error {
 		s.open(bucket)
 		if changes := f.recent.tables[table]; changes != nil {
-			switch start := s.start(); {
-			case !s.Reverse:
-				changes.AscendGreaterOrEqual(change{key: start}, s.merge)
-			case start == "":
-				changes.Descend(s.merge)
-			default:
-				changes.DescendLessOrEqual(change{key: start}, func(c change) bool { return c.key == start || s.merge(c) })
-			}
+			changes.walk(s.start(), s.Reverse, s.merge)
 		}
 		for s.key != nil && s.wantsMore() {
 			s.takeStored()

@@ -34,6 +34,7 @@ var workloads = map[string]func(context.Context, config) (figures, error){
 	"echo":   func(ctx context.Context, c config) (figures, error) { return throughput(ctx, c, echo) },
 	"idle":   idle, "fanout": fanOut, "alarms": alarms, "neighbours": neighbours, "overload": overload, "kill": kill,
 	"large": large, "herd": herd, "move": moveAll,
+	"pauses": pauses,
 }
 
 func main() {
