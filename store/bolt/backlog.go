@@ -67,11 +67,11 @@ func (b *backlog) take() ([]byte, error) {
 
 // pace slows the commits while they add more than half of what the compaction takes, and eases off when they add little.
 func (b *backlog) pace(added, taken int64) {
-	const leastDelay = int64(2 * time.Millisecond)
+	const leastDelay = int64(4 * time.Millisecond)
 	switch delay := b.delay.Load(); {
 	case added > taken/2:
-		b.delay.Store(max(delay+delay/2, leastDelay))
-	case added < taken/4:
+		b.delay.Store(max(2*delay, leastDelay))
+	case added < taken/8:
 		b.delay.Store(delay / 2)
 	}
 }

@@ -29,11 +29,13 @@ const agenda store.Table = "#agenda"
 
 var (
 	journalBucket = []byte("#journal")
+	tailBucket    = []byte("#tail")
 	formatBucket  = []byte("#format")
 )
 
-// layout is the version of how records and wake-ups are laid out in buckets. Version 1 lacks only the base.
-const layout = 2
+// layout is the version of how records and wake-ups are laid out in buckets. Version 2 lacks only the journal's
+// tail, and version 1 the base as well.
+const layout = 3
 
 type file struct {
 	path string

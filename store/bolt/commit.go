@@ -71,7 +71,7 @@ func (f *file) commitAlone(c *commit) bool {
 		return false
 	}
 	defer f.writing.Unlock()
-	f.settle([]*commit{c})
+	f.settle([]*commit{c}, f.upkeep())
 	return true
 }
 
@@ -88,10 +88,11 @@ func (f *file) runWriter() {
 		}
 		f.letOthersJoin()
 		f.writing.Lock()
+		upkeepErr := f.upkeep() // Batches that arrive meanwhile join this group, and so do not wait for two upkeeps.
 		for len(group) < maxGroup && len(f.commits) > 0 {
 			group = append(group, <-f.commits)
 		}
-		f.settle(group)
+		f.settle(group, upkeepErr)
 		f.writing.Unlock()
 		if len(group) == 1 {
 			f.loneCommits.Add(1)
@@ -118,9 +119,24 @@ func (f *file) letOthersJoin() {
 	}
 }
 
-// settle gives each commit of a group its outcome.
-func (f *file) settle(group []*commit) {
-	if err := f.commitGroup(group); err != nil {
+// upkeep does what is due before each group.
+func (f *file) upkeep() error {
+	if err := f.prepare(); err != nil {
+		return err
+	}
+	if f.backlog != nil {
+		time.Sleep(time.Duration(f.backlog.delay.Load()))
+	}
+	return f.keepJournalShort()
+}
+
+// settle commits a group unless the upkeep before it has failed, and gives each commit its outcome.
+func (f *file) settle(group []*commit, upkeepErr error) {
+	err := upkeepErr
+	if err == nil {
+		err = f.commitGroup(group)
+	}
+	if err != nil {
 		for _, c := range group {
 			c.revision = 0
 			c.err = fmt.Errorf("%s: %w", f.path, err)
@@ -193,15 +209,6 @@ func transactionNumber(tx *bbolt.Tx) (store.Revision, error) {
 
 // commitGroup writes the batches whose expectations hold as one entry of the journal. Any other gets its own error.
 func (f *file) commitGroup(group []*commit) error {
-	if err := f.prepare(); err != nil {
-		return err
-	}
-	if err := f.keepJournalShort(); err != nil {
-		return err
-	}
-	if f.backlog != nil {
-		time.Sleep(time.Duration(f.backlog.delay.Load()))
-	}
 	g := &f.group
 	g.reset(group)
 	err := f.update(func(tx *bbolt.Tx) error {
@@ -222,13 +229,13 @@ func (f *file) commitGroup(group []*commit) error {
 		if err := f.moved.makeUpFor(tx, len(g.entry)); err != nil {
 			return err
 		}
-		return writeEntry(tx, finishRecord(g.entry))
+		return extendJournal(tx, g.entry)
 	})
 	if err != nil || len(g.entry) == entryStart {
 		return err
 	}
 	if f.backlog != nil {
-		f.backlog.add(g.entry)
+		f.backlog.add(finishRecord(g.entry))
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()

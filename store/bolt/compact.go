@@ -170,7 +170,11 @@ func (c *compaction) catchUp(ctx context.Context) error {
 			}
 			changes.add(entry)
 		}
-		for m := newMove(&changes); !m.isDone(); {
+		m, err := c.draft.lacking(&changes)
+		if err != nil {
+			return err
+		}
+		for !m.isDone() {
 			if err := transact(c.draft.db, m.step); err != nil {
 				return err
 			}

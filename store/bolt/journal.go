@@ -53,24 +53,31 @@ func writeEntry(tx *bbolt.Tx, stored []byte) error {
 	return entry.Put(entryKey, stored)
 }
 
-// readJournal reads the entries from the one with the given name on, or all if that is nil.
+// readEntry returns the changes in an entry's bucket.
+func readEntry(bucket *bbolt.Bucket) ([]byte, error) {
+	stored := bucket.Get(entryKey)
+	if stored == nil {
+		return nil, fmt.Errorf("%w (an entry of the journal is missing)", errDamaged)
+	}
+	_, changes, err := splitRecord(stored)
+	return changes, err
+}
+
+// readJournal reads the entries from the one with the given name on, or all if that is nil, and then the tail.
 func readJournal(tx *bbolt.Tx, first []byte) (r recent, err error) {
-	journal := tx.Bucket(journalBucket)
-	if journal == nil {
-		return r, nil
-	}
-	cursor := journal.Cursor()
-	for name, _ := cursor.Seek(first); name != nil; name, _ = cursor.Next() {
-		_, entry, err := splitRecord(journal.Bucket(name).Get(entryKey))
-		if err != nil {
-			return r, err
+	if journal := tx.Bucket(journalBucket); journal != nil {
+		cursor := journal.Cursor()
+		for name, _ := cursor.Seek(first); name != nil; name, _ = cursor.Next() {
+			changes, err := readEntry(journal.Bucket(name))
+			if err != nil {
+				return r, err
+			}
+			r.add(changes)
 		}
-		if len(entry) == 0 {
-			return r, fmt.Errorf("%w (an entry of the journal is missing)", errDamaged)
-		}
-		r.add(entry)
 	}
-	return r, nil
+	tail, err := readTail(tx)
+	r.add(tail)
+	return r, err
 }
 
 // movedEntries are those that the tables have taken in, and that are still in the journal. They are dropped at the
@@ -89,7 +96,7 @@ func (m *movedEntries) makeUpFor(tx *bbolt.Tx, entrySize int) error {
 	if m.end == nil {
 		return nil
 	}
-	m.owed += roomFor(tx, entrySize)
+	m.owed += entrySize
 	if m.owed < dropStep {
 		return nil
 	}
@@ -113,7 +120,7 @@ func (m *movedEntries) drop(tx *bbolt.Tx, wanted int) (freed int, err error) {
 			break
 		}
 		names = append(names, name)
-		freed += roomFor(tx, len(journal.Bucket(name).Get(entryKey)))
+		freed += len(journal.Bucket(name).Get(entryKey))
 	}
 	for _, name := range names {
 		if err := journal.DeleteBucket(name); err != nil {
@@ -121,15 +128,4 @@ func (m *movedEntries) drop(tx *bbolt.Tx, wanted int) (freed int, err error) {
 		}
 	}
 	return freed, nil
-}
-
-// roomFor estimates the bytes that an entry takes in the file. Only a small one shares its page.
-func roomFor(tx *bbolt.Tx, entrySize int) int {
-	const headers = 64
-	pageSize := tx.DB().Info().PageSize
-	size := entrySize + headers
-	if size <= pageSize/4 {
-		return size
-	}
-	return (size + pageSize - 1) / pageSize * pageSize
 }

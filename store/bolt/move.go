@@ -14,7 +14,7 @@ import (
 // A step is one transaction, and ends at the first of these limits.
 const (
 	stepBytes = 2 << 20               // of records
-	stepPages = 1000                  // that it rewrites; scattered keys cost a page each
+	stepPages = 700                   // that it rewrites; scattered keys cost a page each
 	stepTime  = 20 * time.Millisecond // before it writes; pages that are not in the system's cache are slow to read
 )
 
@@ -130,7 +130,10 @@ func (f *file) stepJournalMove() error {
 	var later recent
 	err := f.update(func(tx *bbolt.Tx) (err error) {
 		if f.moving == nil {
-			f.moving = &journalMove{newMove(&f.recent), entryName(tx.ID())}
+			f.moving = &journalMove{newMove(&f.recent), entryName(tx.ID() + 1)}
+			if err := closeTail(tx); err != nil {
+				return err
+			}
 		}
 		if f.moved.end != nil { // The move before this one has left entries.
 			if _, err := f.moved.drop(tx, stepBytes); err != nil || f.moved.end != nil {

@@ -51,7 +51,7 @@ func (d draft) copyStore(ctx context.Context, view viewer) error {
 			tables[name] = &tableCopy{name: []byte(name), changes: table.changes}
 		}
 		return tx.ForEach(func(name []byte, _ *bbolt.Bucket) error {
-			isTable := !bytes.Equal(name, formatBucket) && !bytes.Equal(name, journalBucket)
+			isTable := !bytes.Equal(name, formatBucket) && !bytes.Equal(name, journalBucket) && !bytes.Equal(name, tailBucket)
 			if isTable && tables[store.Table(name)] == nil {
 				tables[store.Table(name)] = &tableCopy{name: bytes.Clone(name)}
 			}
@@ -91,6 +91,23 @@ func (d draft) endStep(ctx context.Context) error {
 		return context.Cause(ctx)
 	}
 	return d.db.Sync()
+}
+
+// lacking returns a move of those changes that the copy has not brought into the draft already. It uses up changes.
+func (d draft) lacking(changes *recent) (m *move, err error) {
+	m = newMove(changes)
+	err = d.db.View(func(tx *bbolt.Tx) error {
+		for i, table := range m.tables {
+			if bucket := tx.Bucket([]byte(table.name)); bucket != nil {
+				m.tables[i].changes = slices.DeleteFunc(table.changes, func(c change) bool {
+					copied, _, _ := splitRecord(bucket.Get([]byte(c.key)))
+					return copied == c.revision
+				})
+			}
+		}
+		return nil
+	})
+	return m, err
 }
 
 // finish makes the draft a durable store whose revisions go on from those of the original. Its journal gets the given
@@ -135,10 +152,7 @@ func (t *tableCopy) step(from, to *bbolt.Tx) error {
 	var key, stored []byte
 	if source := from.Bucket(t.name); source != nil {
 		cursor = source.Cursor()
-		key, stored = cursor.Seek(t.last)
-		if key != nil && bytes.Equal(key, t.last) {
-			key, stored = cursor.Next()
-		}
+		key, stored = t.resume(cursor)
 	}
 	const recordOverhead = 64 // This keeps a step of tiny records short as well.
 	for size := 0; size < rebuildStep; {
@@ -153,7 +167,7 @@ func (t *tableCopy) step(from, to *bbolt.Tx) error {
 			return err
 		}
 		if bytes.Compare(t.last, nextKey) >= 0 {
-			return fmt.Errorf("%w (the keys of table %q are out of order)", errDamaged, t.name)
+			return t.outOfOrder()
 		}
 		t.last = append(t.last[:0], nextKey...)
 		if bytes.Equal(key, nextKey) {
@@ -166,7 +180,28 @@ func (t *tableCopy) step(from, to *bbolt.Tx) error {
 		}
 		size += len(nextKey) + len(record) + recordOverhead
 	}
+	if cursor != nil { // A damaged key could mislead the next step's search, and records would be left out unnoticed.
+		if found, _ := t.resume(cursor); !bytes.Equal(found, key) {
+			return t.outOfOrder()
+		}
+	}
 	return nil
+}
+
+// resume finds the first stored record that is still to be copied.
+func (t *tableCopy) resume(cursor *bbolt.Cursor) (key, stored []byte) {
+	if t.last == nil {
+		return cursor.First()
+	}
+	key, stored = cursor.Seek(t.last)
+	if bytes.Equal(key, t.last) {
+		return cursor.Next()
+	}
+	return key, stored
+}
+
+func (t *tableCopy) outOfOrder() error {
+	return fmt.Errorf("%w (the keys of table %q are out of order)", errDamaged, t.name)
 }
 
 // takeChange returns the next change as a table holds it. The record is nil if it is deleted.

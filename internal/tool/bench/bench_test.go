@@ -17,7 +17,7 @@ func embeddedConfig(t testing.TB, n int) config {
 
 // The workloads verify their own results, and fail if one is wrong.
 func TestWorkloadsVerify(t *testing.T) {
-	for _, name := range []string{"review", "echo", "fanout"} {
+	for _, name := range []string{"review", "echo", "fanout", "pauses"} {
 		t.Run(name, func(t *testing.T) {
 			if _, err := workloads[name](t.Context(), embeddedConfig(t, 20)); err != nil {
 				t.Fatal(err)

@@ -21,6 +21,7 @@ const (
 	pausesTable      store.Table = "records"
 	pausesRecordSize             = 400
 	recordsPerCommit             = 4
+	commitInterval               = 25 * time.Millisecond // of each client, unless a commit takes longer
 )
 
 // pauses fills a bbolt store with n thousand records, which take about n/2 MB. Then clients rewrite records all over
@@ -98,7 +99,7 @@ func (l *storeLoad) fill(ctx context.Context) error {
 	return nil
 }
 
-// rewrite has every client commit without a break until isOver, and adds the figures of this phase to result.
+// rewrite has every client commit steadily until isOver, and adds the figures of this phase to result.
 func (l *storeLoad) rewrite(ctx context.Context, result figures, phase string, isOver func() bool) error {
 	start := time.Now()
 	durations := make([][]time.Duration, l.clients)
@@ -112,6 +113,7 @@ func (l *storeLoad) rewrite(ctx context.Context, result figures, phase string, i
 				_, failures[client] = l.file.Commit(ctx, b)
 				durations[client] = append(durations[client], time.Since(began))
 				l.rewritten.Add(recordsPerCommit)
+				time.Sleep(commitInterval - time.Since(began))
 			}
 		})
 	}
@@ -119,6 +121,8 @@ func (l *storeLoad) rewrite(ctx context.Context, result figures, phase string, i
 	all := slices.Concat(durations...)
 	result[phase+"_s"] = time.Since(start).Seconds()
 	result[phase+"_commits"] = float64(len(all))
+	slices.Sort(all)
+	result[phase+"_p99_ms"] = all[len(all)*99/100].Seconds() * 1000
 	result[phase+"_longest_ms"] = slices.Max(all).Seconds() * 1000
 	return errors.Join(failures...)
 }
