@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -124,7 +125,7 @@ func (l *storeLoad) rewrite(ctx context.Context, result figures, phase string, i
 	slices.Sort(all)
 	result[phase+"_p99_ms"] = all[len(all)*99/100].Seconds() * 1000
 	result[phase+"_longest_ms"] = slices.Max(all).Seconds() * 1000
-	return errors.Join(failures...)
+	return cmp.Or(failures...)
 }
 
 func (l *storeLoad) nextBatch(client int) *store.Batch {
