@@ -66,11 +66,14 @@ func (b *backlog) take() ([]byte, error) {
 }
 
 // pace slows the commits while they add more than half of what the compaction takes, and eases off when they add little.
+// It goes beyond a mild delay only if the backlog would not shrink at all otherwise.
 func (b *backlog) pace(added, taken int64) {
-	const leastDelay = int64(4 * time.Millisecond)
+	const leastDelay, mildDelay = int64(4 * time.Millisecond), int64(32 * time.Millisecond)
 	switch delay := b.delay.Load(); {
-	case added > taken/2:
-		b.delay.Store(max(2*delay, leastDelay))
+	case added > taken/2 && delay < mildDelay:
+		b.delay.Store(min(max(2*delay, leastDelay), mildDelay))
+	case added >= taken:
+		b.delay.Store(delay + delay/2)
 	case added < taken/8:
 		b.delay.Store(delay / 2)
 	}

@@ -132,18 +132,13 @@ func (c *compaction) run(ctx context.Context) error {
 	if err := c.draft.copyStore(ctx, c.view); err != nil {
 		return err
 	}
-	for {
-		if err := c.catchUp(ctx); err != nil {
-			return err
-		}
-		c.store.writing.Lock()
-		if c.backlog.size() <= shortBacklog { // A large commit may have come while this waited for its turn.
-			defer c.store.writing.Unlock()
-			return c.switchFiles()
-		}
-		c.store.writing.Unlock()
-		c.backlog.pace(c.backlog.size(), 0)
+	if err := c.catchUp(ctx); err != nil {
+		return err
 	}
+	// The commits that come before its turn lengthen the backlog again. Going back for them might never end.
+	c.store.writing.Lock()
+	defer c.store.writing.Unlock()
+	return c.switchFiles()
 }
 
 func (c *compaction) view(read func(*bbolt.Tx) error) error {
