@@ -4,10 +4,10 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"net"
 	"net/http"
-	"strconv"
 	"sync"
 )
 
@@ -54,15 +54,10 @@ func (cs *connections) do(ctx context.Context, method, path string, p post) (res
 		return response{}, err
 	}
 	defer context.AfterFunc(ctx, func() { c.Close() })()
-	media := "application/json"
-	if p.xml {
-		media = "application/xml"
-	}
-	c.request = append(c.request[:0], method+" "+path+" HTTP/1.1\r\nHost: "+cs.address+"\r\nContent-Type: "+media+"\r\n"...)
-	if p.key != "" {
-		c.request = append(c.request, "Idempotency-Key: "+p.key+"\r\n"...)
-	}
-	c.request = append(c.request, "Content-Length: "+strconv.Itoa(len(p.body))+"\r\n\r\n"+p.body...)
+	c.request = fmt.Appendf(c.request[:0], "%s %s HTTP/1.1\r\nHost: %s\r\nContent-Length: %d\r\n", method, path, cs.address, len(p.body))
+	c.request = p.appendHeaders(c.request)
+	c.request = append(c.request, "\r\n"...)
+	c.request = append(c.request, p.body...)
 	r, err := c.exchange()
 	if err != nil || r.last {
 		c.Close()
@@ -74,12 +69,33 @@ func (cs *connections) do(ctx context.Context, method, path string, p post) (res
 	return r, nil
 }
 
+func (p post) appendHeaders(request []byte) []byte {
+	if p.key != "" {
+		request = fmt.Appendf(request, "Idempotency-Key: %s\r\n", p.key)
+	}
+	switch {
+	case p.soap:
+		return fmt.Appendf(request, "Content-Type: text/xml; charset=utf-8\r\nSOAPAction: \"%s\"\r\n", p.operation)
+	case p.xml:
+		return append(request, "Content-Type: application/xml\r\n"...)
+	}
+	return append(request, "Content-Type: application/json\r\n"...)
+}
+
 func (c *connection) exchange() (response, error) {
 	// A server that refuses a long body stops reading it, so there may be an answer although the write has failed.
 	_, unsent := c.Write(c.request)
-	r, err := http.ReadResponse(c.reader, nil)
+	r, err := c.readResponse()
 	if err != nil {
 		return response{}, cmp.Or(unsent, err)
+	}
+	return r, nil
+}
+
+func (c *connection) readResponse() (response, error) {
+	r, err := http.ReadResponse(c.reader, nil)
+	if err != nil {
+		return response{}, err
 	}
 	defer r.Body.Close()
 	body, err := io.ReadAll(r.Body)

@@ -11,7 +11,6 @@ import (
 	"maps"
 	"os"
 	"os/signal"
-	"runtime/pprof"
 	"slices"
 	"strings"
 	"time"
@@ -19,7 +18,8 @@ import (
 
 type config struct {
 	dir, binary       string
-	embedded          bool
+	embedded, soap    bool
+	profile           string // the file for a CPU profile of the engine, or empty
 	clients, n, nodes int
 	serveFlags        []string  // that a workload adds to those of serve
 	store             string    // a PostgreSQL URL, or empty
@@ -40,7 +40,8 @@ func main() {
 	var c config
 	names := strings.Join(slices.Sorted(maps.Keys(workloads)), ", ")
 	workload := flag.String("workload", "review", names)
-	profile := flag.String("profile", "", "write a CPU profile of this program to a `file`")
+	flag.StringVar(&c.profile, "profile", "", "write a CPU profile of the server to a `file`, or with -embedded one of this program")
+	flag.BoolVar(&c.soap, "soap", false, "send the messages of review and echo as SOAP, not as JSON")
 	timeout := flag.Duration("timeout", 20*time.Minute, "fail if the run takes longer")
 	flag.StringVar(&c.dir, "dir", "", "where to make the temporary data folder; not a tmpfs")
 	flag.StringVar(&c.binary, "bin", "", "the bpelrun to start; built if not given")
@@ -59,13 +60,17 @@ func main() {
 		fmt.Fprintln(os.Stderr, "bench: -nodes must be positive, and needs -store and the workload review or echo over HTTP")
 		os.Exit(2)
 	}
-	if err := run(*workload, *profile, *timeout, c); err != nil {
+	if c.soap && c.embedded {
+		fmt.Fprintln(os.Stderr, "bench: -soap needs a server; leave out -embedded")
+		os.Exit(2)
+	}
+	if err := run(*workload, *timeout, c); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
 }
 
-func run(workload, profile string, timeout time.Duration, c config) (err error) {
+func run(workload string, timeout time.Duration, c config) (err error) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
 	ctx, cancel := context.WithTimeout(ctx, timeout)
@@ -85,23 +90,19 @@ func run(workload, profile string, timeout time.Duration, c config) (err error) 
 		}
 		defer func() { err = errors.Join(err, c.database.drop(context.WithoutCancel(ctx))) }()
 	}
-	if profile != "" {
-		file, err := os.Create(profile)
-		if err != nil {
-			return err
+	if c.profile != "" && c.embedded {
+		stopProfile, startErr := profileSelf(c.profile)
+		if startErr != nil {
+			return startErr
 		}
-		defer file.Close()
-		if err := pprof.StartCPUProfile(file); err != nil {
-			return err
-		}
-		defer pprof.StopCPUProfile()
+		defer func() { err = errors.Join(err, stopProfile()) }()
 	}
 	result, err := workloads[workload](ctx, c)
 	if err != nil {
 		return err
 	}
 	for name, value := range result {
-		result[name] = float64(int64(value*100+0.5)) / 100
+		result[name] = float64(int64(value*1000+0.5)) / 1000
 	}
 	result["clients"] = float64(c.clients)
 	result["n"] = float64(c.n)

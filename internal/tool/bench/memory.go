@@ -155,7 +155,7 @@ func (s *server) watch(ctx context.Context, result figures, prefix string, work 
 		case <-time.After(20 * time.Millisecond):
 		}
 		sent := time.Now()
-		if err := echo(ctx, s, "x", 0); err != nil {
+		if err := echo(ctx, s, s.config.wire(), "x", 0); err != nil {
 			return err
 		}
 		echoes = append(echoes, ms(time.Since(sent)))

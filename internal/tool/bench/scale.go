@@ -140,7 +140,7 @@ func alarms(ctx context.Context, c config) (figures, error) {
 	var answered, slowest float64
 	for waits := 1; waits > 0; { // The youngest instance is the last on the agenda.
 		began := time.Now()
-		if err := echo(ctx, s, "x", 0); err != nil {
+		if err := echo(ctx, s, c.wire(), "x", 0); err != nil {
 			return nil, err
 		}
 		answered = answered + 1

@@ -22,7 +22,7 @@ import (
 // post is one message. Only a request gets a reply.
 type post struct {
 	process, operation, body, key string
-	request, xml                  bool
+	request, xml, soap            bool
 }
 
 // target is an engine under load.
@@ -106,6 +106,8 @@ type server struct {
 	config  config
 	process *exec.Cmd
 	client  atomic.Pointer[connections]
+	// stopProfile writes the profile of the process. It is nil if none is being taken.
+	stopProfile func() error
 }
 
 var errUnavailable = errors.New("the server is not available")
@@ -145,20 +147,32 @@ func (s *server) launch(ctx context.Context) error {
 		if found := listening.FindStringSubmatch(lines.Text()); found != nil {
 			s.client.Store(&connections{address: found[1]})
 			_, err := s.do(ctx, http.MethodGet, "/readyz", post{})
+			if err == nil && s.config.profile != "" {
+				s.stopProfile, err = profileServer(ctx, s.client.Load(), s.config.profile)
+			}
 			return err
 		}
 	}
 	return fmt.Errorf("the server did not start: %w: %s", s.process.Wait(), &complaints)
 }
 
-// close is kill -9.
+// close is kill -9. Of several servers, the last one to close leaves its profile.
 func (s *server) close() {
+	if s.stopProfile != nil {
+		if err := s.stopProfile(); err != nil {
+			fmt.Fprintln(os.Stderr, "bench: the server gave no profile:", err)
+		}
+		s.stopProfile = nil
+	}
 	_ = s.process.Process.Kill()
 	_ = s.process.Wait()
 	s.client.Load().close()
 }
 
 func (s *server) send(ctx context.Context, p post) ([]byte, error) {
+	if p.soap {
+		return s.do(ctx, http.MethodPost, "/soap/"+p.process+"/client", p)
+	}
 	return s.do(ctx, http.MethodPost, "/v1/processes/"+p.process+"/operations/"+p.operation, p)
 }
 

@@ -2,8 +2,8 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -13,52 +13,51 @@ import (
 )
 
 // instance runs instance number i, whose id is given, to its end and verifies the result.
-type instance func(ctx context.Context, t target, id string, i int) error
+type instance func(ctx context.Context, t target, w wire, id string, i int) error
 
 var reviewers = []string{"legal", "finance", "security", "sales", "support"}
 
 type verdict struct {
-	Reviewer string `json:"reviewer"`
-	Accept   bool   `json:"accept"`
-	Comment  string `json:"comment"`
+	Reviewer string `json:"reviewer" xml:"reviewer"`
+	Accept   bool   `json:"accept" xml:"accept"`
+	Comment  string `json:"comment" xml:"comment"`
+}
+
+type reviewResult struct {
+	DocumentID string    `json:"documentId" xml:"documentId"`
+	Accepted   bool      `json:"accepted" xml:"accepted"`
+	Review     []verdict `json:"review" xml:"review"`
 }
 
 // review starts a review, sends five verdicts, each acknowledged before the next, and asks for the result.
-func review(ctx context.Context, t target, id string, i int) error {
-	body := fmt.Sprintf(`{"documentId":%q,"document":"text","reviewer":["%s"]}`, id, strings.Join(reviewers, `","`))
-	if _, err := t.send(ctx, post{process: "Review", operation: "review", body: body}); err != nil {
+func review(ctx context.Context, t target, w wire, id string, i int) error {
+	if _, err := t.send(ctx, w.review(id)); err != nil {
 		return err
 	}
 	sent := make([]verdict, len(reviewers))
 	for k, name := range reviewers {
 		sent[k] = verdict{name, i>>k&1 == 1, name + " on " + id} // The verdicts differ, so a misrouted one shows.
-		body := fmt.Sprintf(`{"documentId":%q,"reviewer":%q,"accept":%t,"comment":%q}`, id, name, sent[k].Accept, sent[k].Comment)
-		if _, err := t.send(ctx, post{process: "Review", operation: "submitReview", body: body}); err != nil {
+		if _, err := t.send(ctx, w.verdict(id, sent[k])); err != nil {
 			return err
 		}
 	}
-	reply, err := t.send(ctx, post{process: "Review", operation: "getResult", body: fmt.Sprintf(`{"documentId":%q}`, id), request: true})
+	reply, err := t.send(ctx, w.getResult(id))
 	if err != nil {
 		return err
 	}
-	var got struct {
-		DocumentID string
-		Accepted   bool
-		Review     []verdict
-	}
 	const everyVerdict = 1<<5 - 1 // Each of the five reviewers accepts if its bit of i is set.
 	allAccepted := i&everyVerdict == everyVerdict
-	err = json.Unmarshal(reply, &got)
+	got, err := w.readResult(reply)
 	if err != nil || got.DocumentID != id || got.Accepted != allAccepted || !slices.Equal(got.Review, sent) {
 		return fmt.Errorf("the result is %s, but the verdicts were %+v", reply, sent)
 	}
 	return nil
 }
 
-func echo(ctx context.Context, t target, id string, _ int) error {
-	reply, err := t.send(ctx, post{process: "Echo", operation: "start", body: fmt.Sprintf(`{"id":%q}`, id), request: true})
-	if want := fmt.Sprintf(`{"id":"echo:%s"}`, strings.ToUpper(id)); err == nil && strings.TrimSpace(string(reply)) != want {
-		return fmt.Errorf("the result is %s, not %s", reply, want)
+func echo(ctx context.Context, t target, w wire, id string, _ int) error {
+	reply, err := t.send(ctx, w.echo(id))
+	if want := "echo:" + strings.ToUpper(id); err == nil && !w.isEcho(reply, want) {
+		return fmt.Errorf("the result is %s, but its id must be %s", reply, want)
 	}
 	return err
 }
@@ -80,31 +79,39 @@ func each(ctx context.Context, clients, n int, work func(ctx context.Context, i 
 	return group.Wait()
 }
 
-// measure runs n instances after a warm-up. With a database, it also tells what each cost there.
+// measure runs n instances after a warm-up. It also tells what each has cost in CPU time, and in the database if there is one.
 func measure(ctx context.Context, t target, c config, n int, one instance) (figures, error) {
-	if _, err := timed(ctx, t, c.clients, 64, one); err != nil {
+	if _, err := timed(ctx, t, c, 64, one); err != nil {
 		return nil, err
 	}
-	before, err := c.database.usage(ctx)
+	before, err := usage(ctx, t, c)
 	if err != nil {
 		return nil, err
 	}
-	result, err := timed(ctx, t, c.clients, n, one)
+	result, err := timed(ctx, t, c, n, one)
 	if err != nil {
 		return nil, err
 	}
-	after, err := c.database.usage(ctx)
+	after, err := usage(ctx, t, c)
 	for name, total := range after {
 		result[name+"_each"] = (total - before[name]) / float64(n)
 	}
 	return result, err
 }
 
-func timed(ctx context.Context, t target, clients, n int, one instance) (figures, error) {
+// usage is what has been used so far.
+func usage(ctx context.Context, t target, c config) (figures, error) {
+	used := cpuTimes(t)
+	inDatabase, err := c.database.usage(ctx)
+	maps.Copy(used, inDatabase)
+	return used, err
+}
+
+func timed(ctx context.Context, t target, c config, n int, one instance) (figures, error) {
 	began, latencies := time.Now(), make([]time.Duration, n)
-	err := each(ctx, clients, n, func(ctx context.Context, i int) error {
+	err := each(ctx, c.clients, n, func(ctx context.Context, i int) error {
 		start := time.Now()
-		err := one(ctx, t, fmt.Sprintf("doc-%x-%d", began.UnixNano(), i), i)
+		err := one(ctx, t, c.wire(), fmt.Sprintf("doc-%x-%d", began.UnixNano(), i), i)
 		latencies[i] = time.Since(start)
 		return err
 	})

@@ -119,7 +119,7 @@ func kill(ctx context.Context, c config) (figures, error) {
 		group.Go(func() error {
 			for !enough.Load() {
 				i := int(reviews.Add(1))
-				if err := review(working, client, fmt.Sprint("doc-", i), i); err != nil {
+				if err := review(working, client, c.wire(), fmt.Sprint("doc-", i), i); err != nil {
 					return err
 				}
 				if _, err := client.send(working, small("Counter", "event", "x", 1)); err != nil {

@@ -28,7 +28,7 @@ var rights = map[string]string{
 	"": `POST /v1/deployments, POST /v1/processes/*/retire, POST /v1/processes/*/activate, DELETE /v1/processes/*/versions/*,
 		POST /v1/instances/*/suspend, POST /v1/instances/*/resume, POST /v1/instances/*/terminate, DELETE /v1/instances/*,
 		PUT /v1/instances/*/variables/*, POST /v1/incidents/*/retry, POST /v1/incidents/*/fault, POST /v1/incidents/*/skip,
-		POST /v1/messages/*/resend, DELETE /v1/messages/*, GET /v1/backup, POST /v1/compaction,
+		POST /v1/messages/*/resend, DELETE /v1/messages/*, GET /v1/backup, POST /v1/compaction, GET /v1/profiles/*,
 		POST /v1/instances/*/move, POST /v1/instances/*/cancel, POST /v1/instances/*/reindex, POST /v1/bulk/*, POST /v1/timers/*/set, POST /v1/timers/*/fire`,
 }
 

@@ -147,5 +147,7 @@ func (s *server) routes() []*route {
 
 		newRoute("GET /v1/backup", admin, "backUp", "Downloads the store's file as it is at one moment. A download that is shorter than its Content-Length has failed.", custom(s.backup, ok(bytesMedia))).offeredAs(api.OnServer, "backup"),
 		newRoute("POST /v1/compaction", admin, "compact", "Gives the unused space in the store's file back to the file system.", returnsJSON(s.compact)).offeredAs(api.OnServer, "compact"),
+		newRoute("GET /v1/profiles/{profile}", admin, "getProfile", "A profile of the server for go tool pprof: cpu, mutex, heap, allocs or goroutine.", custom(s.profile, ok(bytesMedia)),
+			integers(1, mostProfileSeconds).parameter("seconds", "How long cpu and mutex are sampled; 10 by default, and at most 600.")),
 	}
 }

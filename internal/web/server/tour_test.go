@@ -27,7 +27,7 @@ func TestEveryOperation(t *testing.T) {
 	}))
 	defer partner.Close()
 	d := openDesk(t, engine.Config{Calling: addresses.Config{Addresses: map[string]string{"far": partner.URL}}}, server.Options{Accounts: accounts(t, token("root", "admin", "clerks"))}).as("root")
-	for _, path := range []string{"/healthz", "/readyz", "/openapi.json", "/metrics", "/v1/me", "/soap/Echo/client?wsdl"} {
+	for _, path := range []string{"/healthz", "/readyz", "/openapi.json", "/metrics", "/v1/me", "/v1/profiles/heap", "/soap/Echo/client?wsdl"} {
 		d.get(path).want(200)
 	}
 	d.tourVersions()
