@@ -80,7 +80,7 @@ func (soapWire) getResult(id string) post { return reviewPost("getResult", id, "
 
 func (soapWire) readResult(reply []byte) (reviewResult, error) {
 	var envelope struct {
-		Result reviewResult `xml:"urn:example:review Body>result"`
+		Result reviewResult `xml:"Body>result"`
 	}
 	err := xml.Unmarshal(reply, &envelope)
 	return envelope.Result, err
@@ -92,7 +92,7 @@ func (soapWire) echo(id string) post {
 
 func (soapWire) isEcho(reply []byte, want string) bool {
 	var envelope struct {
-		ID string `xml:"urn:t Body>m>id"`
+		ID string `xml:"Body>m>id"`
 	}
 	return xml.Unmarshal(reply, &envelope) == nil && envelope.ID == want
 }
