@@ -18,22 +18,26 @@ type Crew struct {
 	ctx     context.Context
 	running *sync.WaitGroup
 
+	// stepping counts the one step that is being taken on a strand's goroutine.
+	stepping sync.WaitGroup
+	// stayed leads to the goroutines that have stayed after a step. It belongs to whoever has the turn.
+	stayed map[kernel.Strand]chan job
+
 	mu      sync.Mutex
-	strands map[kernel.Strand]*strand
+	calling map[kernel.Strand]*calls
 }
 
-// strand is what the crew knows of a strand while that has goroutines.
-type strand struct {
-	ctx        context.Context
-	cancel     context.CancelFunc
-	goroutines int      // how many it has
-	idle       chan job // leads to the goroutine that stayed after a step, or is nil
+// calls are those of one strand that are under way.
+type calls struct {
+	ctx    context.Context
+	cancel context.CancelFunc
+	count  int
 }
 
 // job is work for a strand's goroutine. It returns the channel on which to wait for more, or nil to leave.
-type job func(ctx context.Context) chan job
+type job func() chan job
 
-// NewCrew makes a crew whose calls end with ctx, and whose goroutines count in running.
+// NewCrew makes a crew whose calls end with ctx, and count in running.
 func NewCrew(ctx context.Context, running *sync.WaitGroup) *Crew {
 	return &Crew{ctx: ctx, running: running}
 }
@@ -45,76 +49,84 @@ func (c *Crew) Step(id kernel.Strand, step func() (stay bool)) {
 		step()
 		return
 	}
-	done := make(chan chan job, 1)
-	s := c.assign(id, func(context.Context) (more chan job) {
-		defer func() { done <- more }()
-		if step() {
-			more = make(chan job, 1)
+	c.stepping.Add(1)
+	c.assign(id, func() chan job {
+		defer c.stepping.Done()
+		if !step() {
+			return nil
 		}
+		if c.stayed == nil {
+			c.stayed = map[kernel.Strand]chan job{}
+		}
+		more := make(chan job, 1)
+		c.stayed[id] = more
 		return more
 	})
-	s.idle = <-done
+	c.stepping.Wait()
 }
 
 // Send runs a call on the strand's goroutine, and does not wait. Its context ends when the strand is cancelled.
 func (c *Crew) Send(id kernel.Strand, call func(ctx context.Context)) {
-	c.assign(id, func(ctx context.Context) chan job {
+	ctx := c.beginCall(id)
+	c.assign(id, func() chan job {
+		defer c.endCall(id)
 		call(ctx)
 		return nil
 	})
 }
 
-// assign hands a job to the strand's idle goroutine, or else to a new one.
-func (c *Crew) assign(id kernel.Strand, work job) *strand {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	s := c.strands[id]
-	if s == nil {
-		s = &strand{}
-		s.ctx, s.cancel = context.WithCancel(c.ctx)
-		if c.strands == nil {
-			c.strands = map[kernel.Strand]*strand{}
-		}
-		c.strands[id] = s
+// assign hands a job to the strand's goroutine that has stayed, or else to a new one.
+func (c *Crew) assign(id kernel.Strand, work job) {
+	if more := c.stayed[id]; more != nil {
+		delete(c.stayed, id)
+		more <- work
+		return
 	}
-	if s.idle != nil {
-		s.idle <- work
-		s.idle = nil
-		return s
-	}
-	s.goroutines++
-	c.running.Go(func() {
-		defer c.leave(id, s)
-		growStack(0)
-		for work != nil {
-			more := work(s.ctx)
-			if more == nil {
-				break
-			}
-			work = <-more
-		}
-	})
-	return s
+	go workThrough(work)
 }
 
-// leave is the last thing that a goroutine does. The crew forgets a strand that has none left.
-func (c *Crew) leave(id kernel.Strand, s *strand) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	s.goroutines--
-	if s.goroutines == 0 {
-		s.cancel()
-		delete(c.strands, id)
+// workThrough is the life of a strand's goroutine.
+func workThrough(work job) {
+	for more := work(); more != nil; more = work() {
+		work = <-more
 	}
 }
 
 // Park lets the strand's goroutine go, if it stayed after a step.
 func (c *Crew) Park(id kernel.Strand) {
+	if c.stayed[id] != nil {
+		c.assign(id, func() chan job { return nil })
+	}
+}
+
+// beginCall returns the context that the strand's calls share.
+func (c *Crew) beginCall(id kernel.Strand) context.Context {
+	c.running.Add(1)
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if s := c.strands[id]; s != nil && s.idle != nil {
-		close(s.idle)
-		s.idle = nil
+	underWay := c.calling[id]
+	if underWay == nil {
+		underWay = &calls{}
+		underWay.ctx, underWay.cancel = context.WithCancel(c.ctx)
+		if c.calling == nil {
+			c.calling = map[kernel.Strand]*calls{}
+		}
+		c.calling[id] = underWay
+	}
+	underWay.count++
+	return underWay.ctx
+}
+
+// endCall forgets a strand that has no calls left.
+func (c *Crew) endCall(id kernel.Strand) {
+	defer c.running.Done()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	underWay := c.calling[id]
+	underWay.count--
+	if underWay.count == 0 {
+		underWay.cancel()
+		delete(c.calling, id)
 	}
 }
 
@@ -122,16 +134,7 @@ func (c *Crew) Park(id kernel.Strand) {
 func (c *Crew) Cancel(id kernel.Strand) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if s := c.strands[id]; s != nil {
-		s.cancel()
+	if underWay := c.calling[id]; underWay != nil {
+		underWay.cancel()
 	}
-}
-
-// growStack makes a new goroutine's stack as deep as a step needs, now that there is next to nothing to copy.
-//
-//go:noinline
-func growStack(i int) byte {
-	const stackOfAStep = 10 << 10
-	var room [stackOfAStep]byte
-	return room[i]
 }

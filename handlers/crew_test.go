@@ -20,8 +20,8 @@ func withCrew(t *testing.T, test func(t *testing.T, c *Crew, stop context.Cancel
 		c := NewCrew(ctx, &running)
 		test(t, c, stop)
 		running.Wait()
-		if len(c.strands) != 0 {
-			t.Errorf("%d strands are left", len(c.strands))
+		if left := len(c.stayed) + len(c.calling); left != 0 {
+			t.Errorf("%d strands are left", left)
 		}
 	})
 }
@@ -82,7 +82,7 @@ func TestAParkedStrandHasNoGoroutine(t *testing.T) {
 		c.Park(1)
 		c.Park(2)
 		synctest.Wait()
-		if len(c.strands) != 0 {
+		if len(c.stayed) != 0 {
 			t.Error("the goroutine is still there")
 		}
 		if step(c, 1, false) == first {

@@ -8,7 +8,6 @@ import (
 	"net"
 	"os"
 	"os/signal"
-	"runtime"
 	"runtime/debug"
 	"strings"
 	"syscall"
@@ -21,10 +20,6 @@ import (
 	"github.com/bpelrun/bpelrun/internal/web/signin"
 	"github.com/bpelrun/bpelrun/store/postgres"
 )
-
-// ballast is never touched, so takes no memory itself. It keeps the collector from running many times a second
-// on a heap that is almost all garbage, without multiplying a large heap as a higher GOGC would.
-const ballast = 64 << 20
 
 func newServeCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -49,8 +44,7 @@ The flag goes first, then the variable. Tokens, partners' credentials, searches 
 		if err != nil {
 			return usageError{err}
 		}
-		defer runtime.KeepAlive(make([]byte, ballast))
-		limitHeap(s.Options.Limits.Memory)
+		tuneCollector(s.Options.Limits.Memory)
 		ctx, stop := interruptible(cmd.Context())
 		defer stop()
 		s.Options.Logger = newLogger(cmd.ErrOrStderr(), s)
@@ -67,11 +61,16 @@ The flag goes first, then the variable. Tokens, partners' credentials, searches 
 	return cmd
 }
 
-// limitHeap makes the collector work harder near --max-memory, in place of letting the heap grow to twice what is live.
-func limitHeap(engineMemory int64) {
+// tuneCollector lets the heap grow to three times what is live, because a server's heap is small and almost all garbage.
+// Near --max-memory the collector works harder instead. The runtime's own variables go before either setting.
+func tuneCollector(engineMemory int64) {
+	const growthPercent, leastHeadroom = 200, 64 << 20
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(growthPercent)
+	}
 	if os.Getenv("GOMEMLIMIT") == "" {
 		total := cmp.Or(engineMemory, memory.Default())
-		debug.SetMemoryLimit(total + max(total/8, ballast))
+		debug.SetMemoryLimit(total + max(total/8, leastHeadroom))
 	}
 }
 

@@ -16,20 +16,22 @@ type creation struct {
 	receipt Receipt
 }
 
-func (d *delivery) create(broken *breakdown) {
+func (d *delivery) create() { d.enqueueCreation(nil).runHere() }
+
+func (d *delivery) enqueueCreation(broken *breakdown) woken {
 	e := d.engine
 	v := cmp.Or(d.pinned, d.catalog.Default(d.message.Process))
 	m, misfit := d.catalog.ReadFor(d.message, v)
 	if misfit != nil {
 		d.reject(misfit)
-		return
+		return woken{}
 	}
 	c := &creation{delivery: d, message: new(*m), broken: broken}
 	now := e.clock.Now()
 	in := kernel.Start(e.newInstanceID(), v.Name, v.Number, v.Program, c.message, now)
 	in.Depth = d.nesting.depth
 	in.Parent = d.sender
-	e.submitNew(in, v, &input{apply: c.apply, done: c.done, subject: c, once: true})
+	return e.enqueue(in.ID, in, v, &input{apply: c.apply, done: c.done, subject: c, once: true})
 }
 
 func (c *creation) apply(tx *Transaction) kernel.Turn {
@@ -53,7 +55,7 @@ func (c *creation) apply(tx *Transaction) kernel.Turn {
 
 func (c *creation) done(err error) {
 	if broken, is := errors.AsType[*breakdown](err); is {
-		c.delivery.create(broken)
+		c.delivery.enqueueCreation(broken).start()
 	} else {
 		c.delivery.committed(c.receipt, err)
 	}

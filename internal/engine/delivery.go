@@ -34,8 +34,9 @@ type delivery struct {
 	contest  *contest // It is nil unless the endpoint has rivals.
 	target   *Target  // It is nil unless the sender has said where the message must go.
 	// done hears the outcome, once.
-	done     func(Receipt, error)
-	reserved memory.Reservation // for the message, until it is committed or refused
+	done       func(Receipt, error)
+	reserved   memory.Reservation // for the message, until it is committed or refused
+	admittedAt time.Time          // It is set for a message from outside.
 
 	sendersKey  string // the idempotency key as a sender from outside gave it
 	idempotency idempotency
@@ -86,17 +87,30 @@ func (d *delivery) findKeys() (err error) {
 	return err
 }
 
-func (d *delivery) start() {
-	if d.isContested() {
-		d.goOn(d.openContest)
-	} else {
-		d.goOn(d.lookUp)
+func (d *delivery) start() { d.goOn(d.firstMove()) }
+
+// startOnLentGoroutine returns once the message is in the inbox of an instance that is at work, or else after the first
+// transaction or commit that it needs.
+func (d *delivery) startOnLentGoroutine() {
+	if !d.engine.runOnLentGoroutine(d.firstMove()) {
+		d.fail(errkind.Closed)
 	}
+}
+
+func (d *delivery) firstMove() func() {
+	if d.isContested() {
+		return d.openContest
+	}
+	return d.lookUp
 }
 
 // goOn takes the delivery's next move in a task of its own.
 func (d *delivery) goOn(move func()) {
-	if !d.engine.spawnAbout(nextMove{d, move}, move) {
+	var subject Subject
+	if d.engine.config.Stepper != nil {
+		subject = nextMove{d, move}
+	}
+	if !d.engine.spawnAbout(subject, move) {
 		d.fail(errkind.Closed)
 	}
 }
@@ -149,7 +163,7 @@ func (d *delivery) carryOut(decision correlation.Decision) {
 	case correlation.LookAgain:
 		d.lookUp()
 	case correlation.Start:
-		d.create(nil)
+		d.create()
 	case correlation.Park:
 		d.park()
 	case correlation.DeadLetter:
@@ -259,6 +273,7 @@ func (d *delivery) finish(r Receipt, err error) {
 	}
 	if d.origin == fromOutside {
 		e.admitted.Add(-1)
+		e.loops.noteMessage(e.clock.Now().Sub(d.admittedAt))
 		e.countMessage(d.message, r, err)
 	}
 	if err == nil && r.Held {

@@ -61,15 +61,13 @@ type Engine struct {
 	parking  parking
 	crashes  crashWatch
 	admitted atomic.Int64 // the messages from outside that are not yet durable
-	arrivals atomic.Int64 // all messages from outside so far, by which a loop can tell whether it has neighbours
+	loops    loopRest
 
-	mu             sync.Mutex // It guards the fields below.
-	closed         bool
-	spareWorkers   []chan func()
-	runners        map[ident.ID]*runner
-	idle           list.List // of *runner, the longest idle first
-	idleSize       int
-	loopsRestUntil time.Time
+	mu       sync.Mutex // It guards the fields below.
+	closed   bool
+	runners  map[ident.ID]*runner
+	idle     list.List // of *runner, the longest idle first
+	idleSize int
 }
 
 // Open loads the store's deployments and resumes its instances. Closing the engine leaves the store open.

@@ -51,19 +51,15 @@ func (i *input) finish(err error) {
 }
 
 // submit gives an instance an input, and starts its runner if that is not at work.
-func (e *Engine) submit(id ident.ID, i *input) { e.enqueue(id, nil, nil, i) }
+func (e *Engine) submit(id ident.ID, i *input) { e.enqueue(id, nil, nil, i).start() }
 
-// submitNew is submit for the input that creates an instance.
-func (e *Engine) submitNew(in *kernel.Instance, v *catalog.Version, i *input) {
-	e.enqueue(in.ID, in, v, i)
-}
-
-func (e *Engine) enqueue(id ident.ID, created *kernel.Instance, v *catalog.Version, i *input) {
+// enqueue puts an input in an instance's inbox. Created and v are nil unless the input creates the instance.
+func (e *Engine) enqueue(id ident.ID, created *kernel.Instance, v *catalog.Version, i *input) woken {
 	e.mu.Lock()
 	if e.closed {
 		e.mu.Unlock()
 		i.finish(errkind.Closed)
-		return
+		return woken{}
 	}
 	defer e.mu.Unlock()
 	r := e.runners[id]
@@ -82,8 +78,30 @@ func (e *Engine) enqueue(id ident.ID, created *kernel.Instance, v *catalog.Versi
 		}
 	}
 	e.leaveIdle(r)
-	if !r.active {
-		r.active = e.spawnLocked(r, r.run)
+	if r.active {
+		return woken{}
+	}
+	r.active = true
+	return woken{r}
+}
+
+// woken has the runner that an input has found idle, and is empty otherwise. Whoever gets it must call one of its methods.
+type woken struct{ runner *runner }
+
+// start runs the transaction in a task of its own.
+func (w woken) start() {
+	if r := w.runner; r != nil && !r.engine.spawnAbout(r, r.run) {
+		r.goOnOrIdle(false) // The engine has closed, so this refuses the inputs.
+	}
+}
+
+// runHere is start for a task that has nothing left to do. It saves waking another goroutine, by running the first
+// transaction itself. Under a Stepper that stays a task, since others may come before it.
+func (w woken) runHere() {
+	if r := w.runner; r != nil && r.engine.config.Stepper == nil {
+		r.run()
+	} else {
+		w.start()
 	}
 }
 

@@ -46,11 +46,14 @@ func (c localCall) send(ctx context.Context, r *partner.Request, done func(messa
 	d.nesting = c.nesting
 	d.sender = a.runner.id
 	asked := d.endpoint
-	leave := d.startFor(r.Operation, c.relay, func(outcome Outcome, err error) {
+	leave, isOpen := d.reportTo(r.Operation, c.relay, func(outcome Outcome, err error) {
 		replier := asked.Load()
 		a.local = localReply{process: replier.Version.Name, port: replier.Port}
 		done(c.answerOf(outcome, err))
 	})
+	if isOpen {
+		d.start()
+	}
 	if leave != nil {
 		context.AfterFunc(ctx, leave)
 	}

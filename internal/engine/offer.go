@@ -30,7 +30,8 @@ type offerAnswer struct {
 
 func (d *delivery) offer(decision correlation.Decision) {
 	o := &offer{delivery: d, action: decision.Action}
-	d.engine.submit(ident.FromKey(decision.Instance), &input{apply: o.apply, done: o.done, subject: o, once: true, reach: AlsoInQuarantine})
+	i := &input{apply: o.apply, done: o.done, subject: o, once: true, reach: AlsoInQuarantine}
+	d.engine.enqueue(ident.FromKey(decision.Instance), nil, nil, i).runHere()
 }
 
 // apply lets the instance take the message, hold it, decline it or refuse it.

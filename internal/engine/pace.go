@@ -1,18 +1,23 @@
 package engine
 
-import "time"
+import (
+	"sync"
+	"sync/atomic"
+	"time"
+)
 
-// An instance that computes and computes, as in an endless loop, has the machine to itself while nobody else wants
-// it. While messages are coming in, all such instances together take a tenth of a core.
+// An instance that computes and computes, as in an endless loop, has the machine to itself while nobody else wants it.
+// Otherwise all such instances rest for as long as messages from outside take to become durable, added up over the
+// messages. So a light client costs them little, and under full load they take about a tenth of a core together.
 const (
-	freeRun   = 500 * time.Millisecond
-	restRatio = 10
+	freeRun       = 500 * time.Millisecond
+	mostRestRatio = 10 // of a rest to the computing before it
 )
 
 // pace is how long an instance has run without waiting.
 type pace struct {
 	spent      time.Duration
-	arrivals   int64 // the engine's count after the last transaction
+	restsUntil time.Time
 	cancelRest func()
 }
 
@@ -24,27 +29,45 @@ func (r *runner) mustRest(tx *Transaction) bool {
 		p.cancelRest = nil
 	}
 	if r.in == nil || !tx.looping {
-		p.spent = 0
+		*p = pace{}
 		return false
 	}
-	arrivals := e.arrivals.Load()
-	othersGetMessages := arrivals-p.arrivals > int64(len(tx.inputs))
-	p.arrivals = arrivals
 	p.spent += tx.took
-	if p.spent < freeRun || !othersGetMessages {
+	if p.spent < freeRun {
 		return false
 	}
-	p.cancelRest = e.clock.At(e.extendRest(restRatio*tx.took), func() { e.submit(r.id, &input{}) })
+	now := e.clock.Now()
+	// A rest that an input has interrupted goes on as it was. If each input added to it, it could grow without bound.
+	if !p.restsUntil.After(now) {
+		p.restsUntil = e.loops.extendRest(now, tx.took)
+	}
+	if !p.restsUntil.After(now) {
+		return false
+	}
+	p.cancelRest = e.clock.At(p.restsUntil, func() { e.submit(r.id, &input{}) })
 	return true
 }
 
-// extendRest adds to the time for which all loops rest, and returns its end.
-func (e *Engine) extendRest(by time.Duration) time.Time {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if now := e.clock.Now(); e.loopsRestUntil.Before(now) {
-		e.loopsRestUntil = now
+// loopRest is the rest that all loops share.
+type loopRest struct {
+	// messageTime is how long the messages from outside have taken since a loop last looked, in nanoseconds.
+	messageTime atomic.Int64
+
+	mu    sync.Mutex
+	until time.Time
+}
+
+// noteMessage counts the time from a message's admission to its outcome.
+func (l *loopRest) noteMessage(took time.Duration) { l.messageTime.Add(int64(took)) }
+
+// extendRest adds to the time for which all loops rest, after one has computed for a while, and returns its end.
+func (l *loopRest) extendRest(now time.Time, computed time.Duration) time.Time {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.until.Before(now) {
+		l.until = now
 	}
-	e.loopsRestUntil = e.loopsRestUntil.Add(by)
-	return e.loopsRestUntil
+	messageTime := time.Duration(l.messageTime.Swap(0))
+	l.until = l.until.Add(min(messageTime, mostRestRatio*computed))
+	return l.until
 }

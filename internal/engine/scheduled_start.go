@@ -40,7 +40,7 @@ func (s *scheduledStart) begin() {
 		return
 	}
 	d.done = func(_ Receipt, err error) { s.end(err) }
-	d.create(nil)
+	d.create()
 }
 
 // prepare returns the delivery of the message that creates the instance. If none is to be created, it removes the wake-up.

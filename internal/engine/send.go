@@ -76,15 +76,48 @@ func (e *Engine) Send(ctx context.Context, s Submission) (Outcome, error) {
 	return await(ctx, e, func(done func(Outcome, error)) func() { return e.Submit(s, done) })
 }
 
+// SendOnOwnGoroutine is Send for a caller that lends its goroutine to the engine. That routes the message and, if the
+// instance is idle, runs the transaction, so no other goroutine has to be woken. The end of ctx withdraws a request as
+// promptly as in Send, but the method may return only after that transaction. So if ctx has a deadline, this is just Send.
+func (e *Engine) SendOnOwnGoroutine(ctx context.Context, s Submission) (Outcome, error) {
+	if _, hasDeadline := ctx.Deadline(); hasDeadline || e.config.Stepper != nil {
+		return e.Send(ctx, s)
+	}
+	return await(ctx, e, func(done func(Outcome, error)) func() {
+		d, leave := e.prepareDelivery(s, done)
+		if leave != nil {
+			stopWatching := context.AfterFunc(ctx, leave)
+			defer stopWatching()
+		}
+		if d != nil {
+			d.startOnLentGoroutine()
+		}
+		return leave
+	})
+}
+
 // Submit is Send without the wait. It calls done once, which must not block, unless the caller leaves first.
 func (e *Engine) Submit(s Submission, done func(Outcome, error)) (leave func()) {
+	d, leave := e.prepareDelivery(s, done)
+	if d != nil {
+		d.start()
+	}
+	return leave
+}
+
+// prepareDelivery returns a delivery that is ready to start, or nil if done has been told why there is none.
+func (e *Engine) prepareDelivery(s Submission, done func(Outcome, error)) (d *delivery, leave func()) {
 	d, err := e.admit(s)
 	if err != nil {
 		done(Outcome{}, err)
-		return nil
+		return nil, nil
 	}
 	asked := d.endpoint
-	return d.startFor(s.Endpoint.Operation, nil, func(o Outcome, err error) { done(e.attribute(o, asked.Load()), err) })
+	leave, isOpen := d.reportTo(s.Endpoint.Operation, nil, func(o Outcome, err error) { done(e.attribute(o, asked.Load()), err) })
+	if !isOpen {
+		return nil, nil
+	}
+	return d, leave
 }
 
 // admit checks a submission, and counts it among the messages that are on their way in.
@@ -120,7 +153,7 @@ func (e *Engine) admit(s Submission) (*delivery, error) {
 		return nil, errkind.Busy
 	}
 	d.reserved = s.Memory.Move()
-	e.arrivals.Add(1)
+	d.admittedAt = e.clock.Now()
 	return d, nil
 }
 
@@ -137,14 +170,14 @@ func (e *Engine) attribute(o Outcome, asked *catalog.Endpoint) Outcome {
 	return o
 }
 
-// startFor starts a delivery, and arranges for its sender to hear the outcome. A sender with a relay goes on waiting when
-// there is an incident, and any other gets that as its error. Leave is nil for a one-way operation.
-func (d *delivery) startFor(operation *outline.Operation, relay func(notice), done func(Outcome, error)) (leave func()) {
+// reportTo arranges for a delivery's sender to hear the outcome. A sender with a relay goes on waiting when there is an
+// incident, and any other gets that as its error. Leave is nil for a one-way operation. If the engine is not open, the
+// sender has heard that, and the delivery must not start.
+func (d *delivery) reportTo(operation *outline.Operation, relay func(notice), done func(Outcome, error)) (leave func(), isOpen bool) {
 	e, m := d.engine, d.message
 	if operation.OneWay {
 		d.done = func(r Receipt, err error) { done(Outcome{Receipt: r}, err) }
-		d.start()
-		return nil
+		return nil, true
 	}
 	if d.idempotency.key != "" {
 		m.Caller = kernel.KeyedCaller
@@ -156,9 +189,8 @@ func (d *delivery) startFor(operation *outline.Operation, relay func(notice), do
 	if !e.callers.wait(m.ID, c) {
 		d.fail(errkind.Closed)
 		done(Outcome{}, errkind.Closed)
-		return nil
+		return nil, false
 	}
 	d.done = c.delivered
-	d.start()
-	return func() { c.leave() }
+	return func() { c.leave() }, true
 }

@@ -49,7 +49,7 @@ func (d *delivery) offerToTarget() {
 func (d *delivery) startTarget() {
 	switch starts := d.catalog.Default(d.message.Process).Number; {
 	case starts == d.target.Version:
-		d.create(nil)
+		d.create()
 	case d.engine.Catalog.CatchUp() != d.catalog:
 		d.lookUp()
 	default:

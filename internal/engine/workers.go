@@ -2,14 +2,13 @@ package engine
 
 import (
 	"context"
+	"fmt"
 	"runtime"
+	"runtime/debug"
 	"time"
 
 	"github.com/bpelrun/bpelrun/internal/kernel"
 )
-
-// mostSpareWorkers is how many goroutines wait for the next task. A new one would first have to grow its stack.
-const mostSpareWorkers = 256
 
 // spawn starts a task, and tells whether the engine was open.
 func (e *Engine) spawn(task func()) bool { return e.spawnAbout(nil, task) }
@@ -28,15 +27,34 @@ func (e *Engine) spawnLocked(subject Subject, task func()) bool {
 	case e.config.Stepper != nil:
 		e.config.Stepper.add(Work{Do: task, Subject: subject, While: e.ctx})
 	default:
-		e.running.Add(1)
-		if last := len(e.spareWorkers) - 1; last >= 0 {
-			e.spareWorkers[last] <- task
-			e.spareWorkers = e.spareWorkers[:last]
-		} else {
-			go e.work(task)
-		}
+		e.running.Go(task)
 	}
 	return true
+}
+
+// runOnLentGoroutine is spawn for a caller that would only wait: the task runs before it returns.
+func (e *Engine) runOnLentGoroutine(task func()) bool {
+	e.mu.Lock()
+	if e.closed {
+		e.mu.Unlock()
+		return false
+	}
+	e.running.Add(1)
+	e.mu.Unlock()
+	defer e.running.Done()
+	defer crashOnPanic()
+	task()
+	return true
+}
+
+// crashOnPanic makes a panic end the program, as it does in any other task. The owner of a lent goroutine may recover from
+// it, as net/http does, and the instance would then stand still for good. A panic in a step does not get this far.
+func crashOnPanic() {
+	if cause := recover(); cause != nil {
+		report := fmt.Sprintf("%v\n\n%s", cause, debug.Stack())
+		go func() { panic(report) }()
+		select {}
+	}
 }
 
 // at is the clock's At for a function that is described, and that does nothing once the engine has closed.
@@ -47,30 +65,11 @@ func (e *Engine) at(t time.Time, subject Subject, f func()) (stop func()) {
 	return e.clock.At(t, f)
 }
 
-func (e *Engine) work(task func()) {
-	next := make(chan func(), 1)
-	for ; task != nil; task = <-next {
-		task()
-		e.mu.Lock()
-		if e.closed || len(e.spareWorkers) == mostSpareWorkers {
-			close(next)
-		} else {
-			e.spareWorkers = append(e.spareWorkers, next)
-		}
-		e.mu.Unlock()
-		e.running.Done()
-	}
-}
-
-// refuseTasks lets no further task start, and sends the spare workers away.
+// refuseTasks lets no further task start.
 func (e *Engine) refuseTasks() {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	for _, next := range e.spareWorkers {
-		close(next)
-	}
 	e.closed = true
-	e.spareWorkers = nil
 }
 
 // startOnStrand runs a call on the goroutine of the strand that made it. Under a Stepper that is a task, which waits for the

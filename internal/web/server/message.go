@@ -74,7 +74,7 @@ func (s *server) submit(c *call, submission engine.Submission) (engine.Outcome, 
 	submission.Via = c.caller.Via
 	submission.Trace = trace
 	submission.Memory = &c.reserved
-	outcome, err := s.engine.Send(c.ctx(), submission)
+	outcome, err := s.engine.SendOnOwnGoroutine(c.ctx(), submission)
 	if answer := outcome.Answer; answer != nil && answer.Fault != nil {
 		end(&message.Fault{Name: answer.Fault.Name})
 	} else {
