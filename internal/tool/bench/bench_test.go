@@ -1,6 +1,10 @@
 package main
 
 import (
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/bpelrun/bpelrun/internal/test/pgtest"
@@ -23,6 +27,49 @@ func TestWorkloadsVerify(t *testing.T) {
 				t.Fatal(err)
 			}
 		})
+	}
+}
+
+func TestReviewAndEchoVerifyOverHTTP(t *testing.T) {
+	engine, err := start(t.Context(), embeddedConfig(t, 20))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer engine.close()
+	listening := httptest.NewServer(engine.(embedded).Handler())
+	defer listening.Close()
+	var remote server
+	remote.client.Store(&connections{address: listening.Listener.Addr().String()})
+	defer remote.client.Load().close()
+	for _, c := range []config{{clients: 4}, {clients: 4, soap: true}} {
+		for _, one := range []instance{review, echo} {
+			if _, err := timed(t.Context(), &remote, c, 32, one); err != nil {
+				t.Errorf("with soap=%t: %v", c.soap, err)
+			}
+		}
+	}
+}
+
+func TestAServerIsProfiledUntilTheRunEnds(t *testing.T) {
+	c := embeddedConfig(t, 1)
+	engine, err := start(t.Context(), c)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer engine.close()
+	listening := httptest.NewServer(engine.(embedded).Handler())
+	defer listening.Close()
+	path := filepath.Join(c.dir, "cpu.prof")
+	stop, err := profileServer(t.Context(), &connections{address: listening.Listener.Addr().String()}, path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := stop(); err != nil {
+		t.Fatal(err)
+	}
+	const gzipMagic = "\x1f\x8b"
+	if profile, err := os.ReadFile(path); !strings.HasPrefix(string(profile), gzipMagic) {
+		t.Errorf("the profile is %q: %v", profile, err)
 	}
 }
 
