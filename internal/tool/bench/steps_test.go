@@ -32,7 +32,7 @@ func (s *countingStore) Commit(ctx context.Context, b *store.Batch) (store.Revis
 func BenchmarkReviewInMemory(b *testing.B) {
 	b.Run("embedded", func(b *testing.B) {
 		benchmarkInMemory(b, func(e *bpelrun.Engine) func(id string, i int) error {
-			return func(id string, i int) error { return review(b.Context(), embedded{e}, id, i) }
+			return func(id string, i int) error { return review(b.Context(), embedded{e}, config{}.wire(), id, i) }
 		})
 	})
 	for _, form := range []reviewForm{jsonReview, soapReview} {
