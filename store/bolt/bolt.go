@@ -11,6 +11,7 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"go.etcd.io/bbolt"
@@ -57,6 +58,7 @@ type file struct {
 	backups           atomic.Int32 // how many hold a transaction open
 	largeBytesTouched atomic.Int64 // since the pages of large values were last let go
 	loneCommits       atomic.Int64 // how many of the latest transactions in a row had one batch
+	hasMetDamage      atomic.Bool  // whether a read or a commit has found the file damaged
 	commits           chan *commit
 	compacting        chan struct{} // holds a token during a compaction, and for good once the store is closed
 	closing           chan struct{}
@@ -141,15 +143,24 @@ func initialMapping(fileSize int64) int {
 
 func openLocked(path string, expectedSize int64) (db *bbolt.DB, err error) {
 	options := bbolt.Options{Timeout: time.Millisecond, FreelistType: bbolt.FreelistMapType}
+	options.NoFreelistSync = true  // Or else bbolt writes a missing list at once, and on a full disk nothing could be read.
 	if runtime.GOOS != "windows" { // There, mapping would grow the file.
 		// Growing the mapping stops all readers and copies every dirty page, so start wide.
 		options.InitialMmapSize = initialMapping(expectedSize)
 	}
 	err = catchDamage(func() (err error) {
 		db, err = bbolt.Open(path, 0o600, &options)
+		if errors.Is(err, syscall.ENOMEM) { // The address space is limited, as by ulimit -v.
+			options.InitialMmapSize = 0
+			db, err = bbolt.Open(path, 0o600, &options)
+		}
 		return err
 	})
-	return db, err
+	if err != nil {
+		return nil, err
+	}
+	db.NoFreelistSync = false
+	return db, nil
 }
 
 // initialize marks a new file as ours.
@@ -193,6 +204,7 @@ func (f *file) Close() error {
 	<-f.stopped
 	f.writing.Lock()
 	defer f.writing.Unlock()
+	f.tidyUp()
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	db := f.db
@@ -201,6 +213,22 @@ func (f *file) Close() error {
 	if db == nil {
 		return nil
 	}
-	saveFreelist(db)
 	return db.Close()
+}
+
+// tidyUp finishes the journal's move, drops the moved entries and writes the list of free pages. The next start would
+// begin all of that again, so a program that runs only briefly would never get it done. A failure loses nothing.
+func (f *file) tidyUp() {
+	for f.moving != nil {
+		if f.stepJournalMove() != nil {
+			return
+		}
+	}
+	if f.db == nil || (f.moved.end == nil && !f.db.NoFreelistSync) {
+		return
+	}
+	_ = transactWithFreelist(f.db, func(tx *bbolt.Tx) error {
+		_, err := f.moved.drop(tx, math.MaxInt)
+		return err
+	})
 }

@@ -52,6 +52,13 @@ func TestSecondOpenSaysInUse(t *testing.T) {
 	}
 }
 
+func TestAFileOpensWhereTheWideMappingDoesNotFit(t *testing.T) {
+	const quarterOfTheAddressSpace = 1 << 45
+	db, err := openLocked(filled(t), quarterOfTheAddressSpace)
+	must(t, err)
+	must(t, db.Close())
+}
+
 // moveJournal moves all of the journal into the tables, and drops its entries.
 func (f *file) moveJournal() error {
 	f.writing.Lock()

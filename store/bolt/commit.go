@@ -2,6 +2,7 @@ package bolt
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"runtime"
 	"slices"
@@ -146,11 +147,18 @@ func (f *file) settle(group []*commit, upkeepErr error) {
 
 // update runs one transaction. After a failure it starts afresh from the file, which alone knows the outcome.
 func (f *file) update(work func(*bbolt.Tx) error) error {
-	f.db.NoFreelistSync = f.isFreelistCostly()
+	lacksFreelist := f.db.NoFreelistSync
+	f.db.NoFreelistSync = f.leavesOutFreelist()
 	err := transact(f.db, func(tx *bbolt.Tx) error {
 		f.fillAhead(tx.Size())
 		return work(tx)
 	})
+	if errors.Is(err, errDamaged) {
+		f.hasMetDamage.Store(true)
+		if lacksFreelist { // Damage ends a transaction before it writes, so another can follow. If that fails, reopen says why.
+			_ = transactWithFreelist(f.db, func(*bbolt.Tx) error { return nil })
+		}
+	}
 	if err != nil {
 		_ = f.reopen() // Its error is kept in f.broken, and the next commit tries again.
 	}

@@ -17,19 +17,19 @@ import (
 // longFreelist is the number of free pages from which writing their list would take longer than the rest of a commit.
 const longFreelist = 16 << 10
 
-// isFreelistCostly also holds during a backup. That keeps freed pages from being reused, so writing their list each
-// time would free still more, and the file would grow exponentially.
-func (f *file) isFreelistCostly() bool {
+// leavesOutFreelist always holds during a backup. That keeps freed pages from being reused, so writing their list each
+// time would free still more, and the file would grow exponentially. Otherwise a damaged file keeps its list at any
+// cost, because it cannot be opened without it.
+func (f *file) leavesOutFreelist() bool {
 	stats := f.db.Stats()
-	return f.backups.Load() > 0 || stats.FreePageN+stats.PendingPageN >= longFreelist
+	isLong := stats.FreePageN+stats.PendingPageN >= longFreelist
+	return f.backups.Load() > 0 || (isLong && !f.hasMetDamage.Load())
 }
 
-// saveFreelist writes the list if the last commit left it out. If that fails, the next start is only slower.
-func saveFreelist(db *bbolt.DB) {
-	if db.NoFreelistSync {
-		db.NoFreelistSync = false
-		_ = transact(db, func(*bbolt.Tx) error { return nil })
-	}
+// transactWithFreelist commits what work does, and the list however long it is.
+func transactWithFreelist(db *bbolt.DB, work func(*bbolt.Tx) error) error {
+	db.NoFreelistSync = false
+	return transact(db, work)
 }
 
 // inspectWithoutFreelist reads every key of a file that lacks the list. bbolt is about to do the same in a goroutine

@@ -78,7 +78,7 @@ func TestCommitsGoOnAndTakeLittleRoomWhilePagesAreCopied(t *testing.T) {
 	if pages > 4*commits {
 		t.Fatalf("%d commits took %d pages", commits, pages)
 	}
-	must(t, s.Close()) // as a crash would, this leaves no list of free pages
+	must(t, s.Close())
 	again := mustOpen(t, s.path)
 	defer again.Close()
 	must(t, put(t, again, "l", nil))

@@ -84,15 +84,74 @@ func TestAJournalOfTheEarlierLayoutIsReadAndExtended(t *testing.T) {
 	}
 }
 
-func TestALongFreelistIsWrittenOnlyAtClose(t *testing.T) {
-	m := newModelled(t, 3)
-	m.change("a", 100)
-	must(t, m.update(func(tx *bbolt.Tx) error {
+func TestBriefRunsKeepTheJournalShort(t *testing.T) {
+	m := newModelled(t, 5)
+	for m.moving == nil {
+		m.change("a", 1000)
+	}
+	must(t, m.Close())
+	again := mustOpen(t, m.path).(*file)
+	defer again.Close()
+	if again.recent.fullness() > 0 {
+		t.Fatalf("the next run must move a journal of %d bytes again", again.recent.bytes)
+	}
+	m.wantAllIn(again)
+}
+
+// lengthenFreelist frees so many pages that commits leave their list out.
+func (m *modelled) lengthenFreelist() {
+	must(m.t, m.update(func(tx *bbolt.Tx) error {
 		bucket, err := tx.CreateBucket([]byte("large"))
 		return errors.Join(err, bucket.Put(entryKey, make([]byte, (longFreelist+100)*os.Getpagesize())))
 	}))
-	must(t, m.update(func(tx *bbolt.Tx) error { return tx.DeleteBucket([]byte("large")) }))
+	must(m.t, m.update(func(tx *bbolt.Tx) error { return tx.DeleteBucket([]byte("large")) }))
 	m.change("a", 1)
+}
+
+func TestABadPageThatWasMetDoesNotCostTheWholeFile(t *testing.T) {
+	for name, meet := range map[string]func(m *modelled) error{
+		"by a read": func(m *modelled) error {
+			_, err := m.Get(t.Context(), "t", "250")
+			return err
+		},
+		"by a commit": func(m *modelled) error {
+			var b store.Batch
+			b.Expect("t", "250", 1)
+			_, err := m.Commit(t.Context(), &b)
+			return err
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			m := newModelled(t, 6)
+			var b store.Batch
+			for i := range 500 {
+				b.Put("t", fmt.Sprint(i), fmt.Appendf(nil, "value-%03d%100s", i, ""))
+			}
+			_, err := m.Commit(t.Context(), &b)
+			must(t, errors.Join(err, m.moveJournal()))
+			data, err := os.ReadFile(m.path)
+			must(t, err)
+			page := os.Getpagesize()
+			badPageAt := bytes.LastIndex(data, []byte("value-250")) / page * page
+			m.lengthenFreelist()
+			handle, err := os.OpenFile(m.path, os.O_WRONLY, 0)
+			must(t, err)
+			_, err = handle.WriteAt(make([]byte, page), int64(badPageAt))
+			must(t, errors.Join(err, handle.Close()))
+
+			if err := meet(m); !errors.Is(err, errDamaged) {
+				t.Fatalf("got %v, want damage to be reported", err)
+			}
+			m.change("a", 10)
+			m.wantACrashToLoseNothing()
+		})
+	}
+}
+
+func TestALongFreelistIsWrittenOnlyAtClose(t *testing.T) {
+	m := newModelled(t, 3)
+	m.change("a", 100)
+	m.lengthenFreelist()
 	db := m.db
 	if !db.NoFreelistSync {
 		t.Fatal("a commit wrote the long list")
@@ -101,6 +160,21 @@ func TestALongFreelistIsWrittenOnlyAtClose(t *testing.T) {
 	must(t, m.Close())
 	if db.NoFreelistSync {
 		t.Fatal("Close did not write the list")
+	}
+}
+
+func TestAFileWithoutAFreelistOpensWithoutAWrite(t *testing.T) {
+	m := newModelled(t, 7)
+	m.backups.Add(1)
+	m.change("a", 100)
+	path := m.crashImage()
+	before, err := os.ReadFile(path)
+	must(t, err)
+	s := mustOpen(t, path)
+	defer s.Close()
+	m.wantAllIn(s)
+	if after, _ := os.ReadFile(path); !bytes.Equal(before, after) {
+		t.Fatal("the file was changed, which a full disk would not allow")
 	}
 }
 

@@ -3,6 +3,7 @@ package bolt
 import (
 	"bytes"
 	"context"
+	"errors"
 
 	"go.etcd.io/bbolt"
 
@@ -20,9 +21,13 @@ func (f *file) view(table store.Table, read func(*bbolt.Bucket) error) error {
 		}
 		return f.broken
 	}
-	return catchDamage(func() error {
+	err := catchDamage(func() error {
 		return f.db.View(func(tx *bbolt.Tx) error { return read(tx.Bucket([]byte(table))) })
 	})
+	if errors.Is(err, errDamaged) {
+		f.hasMetDamage.Store(true)
+	}
+	return err
 }
 
 func (f *file) Get(_ context.Context, table store.Table, key string) (store.Record, error) {
