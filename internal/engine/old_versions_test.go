@@ -101,6 +101,29 @@ func TestAVersionThatCorrelatesDifferentlyStillGetsItsMessages(t *testing.T) {
 	}
 }
 
+func TestTheSameAliasInAnotherDialectFindsOtherKeys(t *testing.T) {
+	const openESB = `xmlns:sun="http://www.sun.com/wsbpel/2.0/process/executable/SUNExtension"`
+	withLooseAlias := func(declaration string) fstest.MapFS {
+		files := proctest.EditWSDL(proctest.Files(untilStop), ">t:id</vprop:query>", ">concat('key ', id)</vprop:query>")
+		files["P.bpel"].Data = []byte(strings.Replace(string(files["P.bpel"].Data), "<process", "<process "+declaration, 1))
+		return files
+	}
+	r := newRig(t, engine.Config{}, untilStop)
+	r.deployFiles(withLooseAlias(openESB))
+	old := r.post("begin", "a").Instance
+	r.deployFiles(withLooseAlias(""))
+	equal(r, "the receipt", r.post("stop", "a"), api.Receipt{Status: api.Delivered, Instance: old})
+}
+
+func TestFindingKeysNeedsNoSourceFromTheStore(t *testing.T) {
+	r := newRig(t, engine.Config{}, untilStop)
+	r.deployFiles(proctest.EditWSDL(numberedVersion(2), ">t:id</vprop:query>", ">t:text</vprop:query>"))
+	read := r.countReads()
+	clear(read)
+	r.post("stop", `{"id":"a","text":"b"}`)
+	equal(r, "sources read", read[records.Deployments], 0)
+}
+
 func TestTheFirstStartOfAReleaseCompilesAllVersions(t *testing.T) {
 	for _, release := range []string{"", "another"} {
 		r := withVersions(t)

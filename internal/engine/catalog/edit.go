@@ -24,7 +24,7 @@ func newEdit(from *Snapshot) *edit {
 	next := &edit{from: from, entries: from.entries()}
 	next.register = register{Retired: map[string]bool{}, Last: map[string]int{}, RollBacks: map[string]rollBack{}}
 	if from.register.hasSummaries() || len(from.versions) == 0 {
-		next.register.SummarizedBy = thisRelease()
+		next.register.SummarizedBy = thisBuild()
 	}
 	maps.Copy(next.register.RollBacks, from.register.RollBacks)
 	maps.Copy(next.register.Retired, from.register.Retired)

@@ -78,7 +78,7 @@ func (c *Catalog) forget(e *entry) {
 		if s.entry(e.name, e.number) != e {
 			return
 		}
-		// The essential versions of a snapshot are compiled, so this is none of them.
+		// The essential versions and the routers of a snapshot are compiled, so this is none of them.
 		rest := &Snapshot{versions: maps.Clone(s.versions), register: s.register, revision: s.revision}
 		rest.versions[e.name] = withoutEntry(s.versions[e.name], e)
 		if c.current.CompareAndSwap(s, rest.at(c.config.Now())) {

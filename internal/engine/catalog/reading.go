@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"iter"
 	"slices"
@@ -24,17 +23,6 @@ type processPort struct{ process, port string }
 type reader struct {
 	*portSummary
 	version *entry
-}
-
-func (r reader) endpoint() (*Endpoint, error) {
-	v, err := r.version.load()
-	if err != nil {
-		return nil, err
-	}
-	if p := v.Endpoint(r.Port); p != nil {
-		return p, nil
-	}
-	return nil, notDeployed(v.Name, v.Number)
 }
 
 func (r reader) endpointOrNil() *Endpoint {
@@ -232,10 +220,7 @@ func (s *Snapshot) Keys(m *kernel.Message, pinned *Version) (all []correlation.K
 		body   message.Body
 		err    error
 	}
-	endpoints, starter, err := s.correlators(m, pinned)
-	if err != nil {
-		return nil, err
-	}
+	endpoints, starter := s.correlators(m, pinned)
 	for _, p := range endpoints {
 		starts := p == starter
 		if last.reader == nil || !last.reader.sameSchema(p) {
@@ -266,7 +251,7 @@ func (s *Snapshot) Keys(m *kernel.Message, pinned *Version) (all []correlation.K
 
 // correlators returns the endpoints that find a message's keys. The starter among them is that of the version which would
 // start an instance, or nil.
-func (s *Snapshot) correlators(m *kernel.Message, pinned *Version) (endpoints []*Endpoint, starter *Endpoint, err error) {
+func (s *Snapshot) correlators(m *kernel.Message, pinned *Version) (endpoints []*Endpoint, starter *Endpoint) {
 	if pinned != nil {
 		starter = pinned.Endpoint(m.Port)
 	}
@@ -275,12 +260,9 @@ func (s *Snapshot) correlators(m *kernel.Message, pinned *Version) (endpoints []
 		if !starts && !r.ReachesRunning {
 			continue
 		}
-		p, err := r.endpoint()
-		if current := r.version.catalog.Current(); errors.Is(err, errkind.NotFound) && current != s {
-			return current.correlators(m, pinned) // An older version may have taken its place there.
-		}
-		if err != nil {
-			return nil, nil, err
+		p := r.endpointOrNil() // Its version is one of the routers, and so is compiled.
+		if p == nil {
+			continue
 		}
 		if starts {
 			starter = p
@@ -290,7 +272,7 @@ func (s *Snapshot) correlators(m *kernel.Message, pinned *Version) (endpoints []
 	if starter != nil && !slices.Contains(endpoints, starter) {
 		endpoints = append(endpoints, starter)
 	}
-	return endpoints, starter, nil
+	return endpoints, starter
 }
 
 // Readings yields a message's body as each version that can read it does.

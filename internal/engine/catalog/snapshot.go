@@ -22,11 +22,11 @@ type register struct {
 	Last    map[string]int  `cbor:"2,keyasint,omitempty"` // the highest number that a process has had
 	// RollBacks has the processes for which an operator has chosen another default version than the latest.
 	RollBacks map[string]rollBack `cbor:"3,keyasint,omitempty"`
-	// SummarizedBy is the release that has written the summaries of all versions, if any has.
+	// SummarizedBy is the build that has written the summaries of all versions, if any has.
 	SummarizedBy string `cbor:"4,keyasint,omitempty"`
 }
 
-func (r register) hasSummaries() bool { return r.SummarizedBy == thisRelease() }
+func (r register) hasSummaries() bool { return r.SummarizedBy == thisBuild() }
 
 const registerKey = "catalog"
 
@@ -59,16 +59,32 @@ func newSnapshot(entries []*entry, r register, revision store.Revision, now time
 	for _, e := range entries {
 		s.versions[e.name] = append(s.versions[e.name], e)
 	}
-	for _, e := range s.essentials() {
+	gone, err := loadAll(s.essentials())
+	if err == nil && gone == nil {
+		s = s.at(now)
+		gone, err = loadAll(s.routers())
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case gone != nil:
+		return newSnapshot(withoutEntry(entries, gone), r, revision, now)
+	}
+	return s, nil
+}
+
+// loadAll compiles versions, up to the first whose source is gone.
+func loadAll(entries []*entry) (gone *entry, err error) {
+	for _, e := range entries {
 		_, err := e.load()
 		if errors.Is(err, errkind.NotFound) {
-			return newSnapshot(withoutEntry(entries, e), r, revision, now)
+			return e, nil
 		}
 		if err != nil {
 			return nil, err
 		}
 	}
-	return s.at(now), nil
+	return nil, nil
 }
 
 func withoutEntry(entries []*entry, unwanted *entry) []*entry {
@@ -87,6 +103,19 @@ func (s *Snapshot) essentials() (essential []*entry) {
 		}
 	}
 	return essential
+}
+
+// routers returns the versions that find the keys of messages. If one of them were compiled only on use, a passing failure
+// of the store would look like a message without keys, and send that to the wrong place.
+func (s *Snapshot) routers() (routers []*entry) {
+	for _, readers := range s.readers {
+		for i, r := range readers {
+			if i == 0 || r.ReachesRunning {
+				routers = append(routers, r.version)
+			}
+		}
+	}
+	return routers
 }
 
 // at returns a snapshot of the same versions at a time that is no earlier.

@@ -3,11 +3,6 @@ package catalog
 import (
 	"context"
 	"errors"
-	"reflect"
-	"runtime/debug"
-	"slices"
-	"strings"
-	"sync"
 
 	"github.com/bpelrun/bpelrun/internal/engine/errkind"
 	"github.com/bpelrun/bpelrun/internal/engine/records"
@@ -16,21 +11,8 @@ import (
 )
 
 // Every version has a record in the table Summaries, which is empty until a later version is deployed. From then on it also
-// has one in Descriptions. Both are the work of a compiler, so they count only for the release that has written them. The
+// has one in Descriptions. Both are the work of a compiler, so they count only for the build that has written them. The
 // first start of any other compiles all versions, and so finds out at once if one of them no longer compiles.
-
-// thisRelease returns a text that names the release of this module, and is never empty.
-var thisRelease = sync.OnceValue(func() string {
-	release := "release"
-	if build, known := debug.ReadBuildInfo(); known {
-		for _, module := range append(slices.Clip(build.Deps), &build.Main) {
-			if strings.HasPrefix(reflect.TypeFor[Catalog]().PkgPath(), module.Path+"/") {
-				release += " " + module.Version
-			}
-		}
-	}
-	return release
-})
 
 // readEntries returns the stored versions. It passes over an unreadable deployment, whose instances then go into quarantine.
 func (c *Catalog) readEntries(ctx context.Context, r register) (entries []*entry, err error) {
@@ -75,7 +57,7 @@ func putSummary(b *store.Batch, e *entry) {
 	}
 }
 
-// Open reads the catalog for the first time, and stores the summaries unless this release has done so before.
+// Open reads the catalog for the first time, and stores the summaries unless this build has done so before.
 func (c *Catalog) Open(ctx context.Context) error {
 	if err := c.Refresh(ctx); err != nil {
 		return err
@@ -99,7 +81,7 @@ func (c *Catalog) storeSummaries(ctx context.Context, s *Snapshot) error {
 		next.batch = store.Batch{}
 		return err
 	}
-	if s.register.SummarizedBy != "" { // The other release must not trust what an interruption leaves.
+	if s.register.SummarizedBy != "" { // The other build must not trust what an interruption leaves.
 		next.batch.Put(records.Settings, registerKey, codec.Encode(next.register))
 		if err := commit(); err != nil {
 			return err
@@ -124,7 +106,7 @@ func (c *Catalog) storeSummaries(ctx context.Context, s *Snapshot) error {
 	if err != nil {
 		return err
 	}
-	next.register.SummarizedBy = thisRelease()
+	next.register.SummarizedBy = thisBuild()
 	next.batch.Put(records.Settings, registerKey, codec.Encode(next.register))
 	c.config.Announce(&next.batch)
 	return commit()
