@@ -312,4 +312,64 @@ func TestAStartRepairsWhatAnOlderNodeHasDoneToTasks(t *testing.T) {
 	byOlderNode.Delete(kernel.Tasks, tasks[0].Key)
 	byOlderNode.Put(kernel.Tasks, tasks[1].Key, codec.Encode(&kernel.Task{Process: "P", Version: 1, Owner: "ann"}))
 	startAfter(&byOlderNode)
+
+	r.must(r.Records.Delete(r.ctx, kernel.Tasks, tasks[2].Key))
+	r.restart() // The store is no longer shared, as after bpelrun migrate.
+	r.checkTaskIndex()
+}
+
+// busyStore has other nodes, which change some task before any commit that depends on several.
+type busyStore struct {
+	store.Store
+	refused *int
+}
+
+func (s busyStore) Commit(ctx context.Context, b *store.Batch) (store.Revision, error) {
+	if len(b.Expected) <= 2 {
+		return s.Store.Commit(ctx, b)
+	}
+	*s.refused++
+	if *s.refused > 10 {
+		return 0, errors.New("the start would never end")
+	}
+	return 0, store.ErrConflict
+}
+
+func TestIndexingEndsWhileOtherNodesKeepChangingTasks(t *testing.T) {
+	r := newRig(t, engine.Config{}, manyTasks)
+	r.post("begin", `{"id":"a","n":600,"text":"clerks"}`)
+	r.dropTaskIndex()
+	_, err := records.Open(r.ctx, busyStore{r.config.Store, new(0)}, slog.New(slog.DiscardHandler), nil)
+	r.must(err)
+	r.checkTaskIndex()
+}
+
+// groupingStore has the shortcuts of a remote store, and counts one read for each.
+type groupingStore struct{ *countingStore }
+
+func (s groupingStore) GetAll(ctx context.Context, table store.Table, keys []string) (found []store.Record, err error) {
+	s.count(table, 1)
+	for _, key := range keys {
+		record, err := s.Store.Get(ctx, table, key)
+		if err != nil {
+			return nil, err
+		}
+		found = append(found, record)
+	}
+	return found, nil
+}
+
+func (s groupingStore) GetWithParts(ctx context.Context, table, _ store.Table, key string, _ store.Revision) (store.Record, []store.Record, error) {
+	record, err := s.Get(ctx, table, key)
+	return record, nil, err
+}
+
+func TestThePageOfAnInboxReadsItsTasksInOneRoundTrip(t *testing.T) {
+	r := newRig(t, engine.Config{}, manyTasks)
+	r.post("begin", `{"id":"a","n":150,"text":"clerks"}`)
+	counting := &countingStore{Store: r.config.Store, read: map[store.Table]int{}}
+	r.config.Store = groupingStore{counting}
+	r.restart()
+	found := items(r.TasksFor(r.ctx, &instances.Worker{Name: "ann", Groups: []string{"clerks"}}, queries.TaskFilter{}, queries.Paging{}))
+	equal(r, "the tasks, and the reads of them", fmt.Sprint(len(found), counting.read[kernel.Tasks]), "100 1")
 }

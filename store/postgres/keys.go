@@ -45,7 +45,8 @@ func wakeupOf(key []byte) store.Wakeup {
 // head, so they all have the head's lock. Any other record has its own.
 //
 // Nodes of earlier schema versions lock each record. They still exclude this one, because they expect only the head among
-// these records, and store the others only in a commit that locks the head too.
+// these records, and store the others only in a commit that locks the head too. Without that lock they only delete the history
+// and the claims of an instance that has ended.
 func recordLock(schema string, table store.Table, key string) int64 {
 	if (table == "state" || table == "history" || table == "claims") && len(key) >= instanceID {
 		table, key = "instances", key[:instanceID]

@@ -20,25 +20,27 @@ func (r Reader) pageOfTasks(ctx context.Context, all listing[api.Task], w *insta
 	if conditions == nil || filter.Instance != "" {
 		return all.page(ctx, r.records, paging)
 	}
-	indexed := all
-	indexed.read = func(candidate store.Record) (api.Task, bool, error) {
-		record, err := r.records.Get(ctx, table, candidate.Key)
-		if err != nil || record.Revision == 0 { // It may have ended since.
-			return api.Task{}, false, err
-		}
-		return all.read(record)
+	size, err := paging.size()
+	if err != nil {
+		return api.Page[api.Task]{}, err
 	}
-	indexed.matches = func(candidate store.Record) (bool, error) {
-		if w == nil || !kernel.EntryHasExceptions(candidate) {
+	index := taskIndex{records: r.records, table: table, conditions: conditions, atOnce: size + 1}
+	index.needsTask = func(store.Record) bool { return true }
+	page, err := all.items(ctx, index, paging)
+	if err != nil || !paging.WithTotal {
+		return page, err
+	}
+	index.atOnce = records.UsualAtOnce
+	index.needsTask = func(entry store.Record) bool { return w != nil && kernel.EntryHasExceptions(entry) }
+	counted := all
+	counted.matches = func(task store.Record) (bool, error) {
+		if isUnread := task.Revision == 0; isUnread {
 			return true, nil
 		}
-		record, err := r.records.Get(ctx, table, candidate.Key)
-		if err != nil || record.Revision == 0 {
-			return false, err
-		}
-		return all.matches(record)
+		return all.matches(task)
 	}
-	return indexed.page(ctx, taskIndex{r.records, conditions}, paging)
+	page.Total, err = counted.total(ctx, index, paging, page)
+	return page, err
 }
 
 // taskCondition is met by a task that is on any of its lists.
@@ -79,11 +81,14 @@ func inboxOf(table store.Table, w *instances.Worker) (inbox taskCondition) {
 	return inbox
 }
 
-// taskIndex presents the tasks that meet all of some conditions as records with the keys of the tasks and the values of
-// their entries. So a list has the order and the cursors of a scan of the tasks.
+// taskIndex presents the tasks that meet all of some conditions, in the order and with the cursors of a scan of their table.
 type taskIndex struct {
 	records    *records.Store
+	table      store.Table
 	conditions []taskCondition
+	// needsTask tells whether to read the task of an entry. Any other is presented as a record that has only its key.
+	needsTask func(entry store.Record) bool
+	atOnce    int // how many tasks share a read
 }
 
 // EachOf implements recordSource. Of the range it heeds only After.
@@ -94,21 +99,56 @@ func (x taskIndex) EachOf(ctx context.Context, _ []store.Table, r store.Range, v
 	}
 	x.conditions = unread
 	for after := r.After; ctx.Err() == nil; {
-		candidate, err := x.firstAfter(ctx, after)
-		if err != nil || candidate.Key == "" {
+		entries, err := x.entriesAfter(ctx, after)
+		if err != nil || len(entries) == 0 {
 			return err
 		}
-		more, err := visit(candidate)
+		tasks, err := x.tasksOf(ctx, entries)
 		if err != nil {
-			more = true
-			err = x.records.PassOver(candidate, err)
-		}
-		if !more || err != nil {
 			return err
 		}
-		after = candidate.Key
+		for _, task := range tasks {
+			more, err := visit(task)
+			if err != nil {
+				more = true
+				err = x.records.PassOver(task, err)
+			}
+			if !more || err != nil {
+				return err
+			}
+		}
+		after = entries[len(entries)-1].Key
 	}
 	return ctx.Err()
+}
+
+// entriesAfter returns the next entries, each under the key of its task.
+func (x taskIndex) entriesAfter(ctx context.Context, after string) (entries []store.Record, err error) {
+	for len(entries) < x.atOnce {
+		entry, err := x.firstAfter(ctx, after)
+		if err != nil || entry.Key == "" {
+			return entries, err
+		}
+		entries = append(entries, entry)
+		after = entry.Key
+	}
+	return entries, nil
+}
+
+// tasksOf leaves out a task that is read and has ended meanwhile.
+func (x taskIndex) tasksOf(ctx context.Context, entries []store.Record) (tasks []store.Record, err error) {
+	var needed []string
+	for _, entry := range entries {
+		if x.needsTask(entry) {
+			needed = append(needed, entry.Key)
+		} else {
+			tasks = append(tasks, store.Record{Key: entry.Key})
+		}
+	}
+	read, err := x.records.GetAll(ctx, x.table, needed)
+	tasks = append(tasks, slices.DeleteFunc(read, func(task store.Record) bool { return task.Revision == 0 })...)
+	slices.SortFunc(tasks, func(a, b store.Record) int { return strings.Compare(a.Key, b.Key) })
+	return tasks, err
 }
 
 // firstAfter returns the next task that meets all conditions, or the zero record. Each condition skips to the task that

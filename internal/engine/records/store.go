@@ -80,9 +80,25 @@ func (s *Store) ScanAgain(ctx context.Context, table store.Table, prefix string,
 	return found, unlessDamage(err)
 }
 
-// remoteStore is a store that can spare itself a round trip when an instance is loaded.
+// remoteStore is a store that can spare itself round trips.
 type remoteStore interface {
+	GetAll(ctx context.Context, table store.Table, keys []string) ([]store.Record, error)
 	GetWithParts(ctx context.Context, table, partsTable store.Table, key string, known store.Revision) (store.Record, []store.Record, error)
+}
+
+// GetAll is a Get of each of several keys.
+func (s *Store) GetAll(ctx context.Context, table store.Table, keys []string) (found []store.Record, err error) {
+	if inner, isRemote := s.inner.(remoteStore); isRemote && len(keys) > 0 {
+		return inner.GetAll(ctx, table, keys)
+	}
+	found = make([]store.Record, len(keys))
+	for i, key := range keys {
+		found[i], err = s.Get(ctx, table, key)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return found, nil
 }
 
 // GetWithParts is Get. If the record does not have the known revision, it may also return all records of partsTable whose keys

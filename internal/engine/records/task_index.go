@@ -1,6 +1,7 @@
 package records
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -53,42 +54,83 @@ func (s *Store) buildTaskIndex(ctx context.Context) error {
 		if round == 1 {
 			s.Log.Info("indexing the open tasks")
 		}
-		var b store.Batch
-		b.Expect(Settings, TaskIndexKey, revision)
-		if err := s.indexMoreTasks(ctx, &b, progress); err != nil {
-			return err
-		}
-		if _, err := s.inner.Commit(ctx, &b); err != nil && !errors.Is(err, store.ErrConflict) {
+		if err := s.indexMoreTasks(ctx, progress, revision); err != nil && !errors.Is(err, store.ErrConflict) {
 			return err
 		}
 	}
 }
 
-// indexMoreTasks adds to a batch the entries of the next tasks, and the progress that this makes.
-func (s *Store) indexMoreTasks(ctx context.Context, b *store.Batch, progress indexProgress) error {
-	for progress.TablesDone < len(progress.tables()) {
-		table := progress.tables()[progress.TablesDone]
-		found, err := s.Scan(ctx, table, store.Range{After: string(progress.After), Limit: indexedAtOnce})
-		if err != nil {
+// indexMoreTasks does the next records, and stores the progress. It ends in a conflict if another node has been quicker.
+func (s *Store) indexMoreTasks(ctx context.Context, progress indexProgress, revision store.Revision) error {
+	table, found, err := s.nextToIndex(ctx, &progress)
+	if err != nil {
+		return err
+	}
+	moveOn := func(b *store.Batch) error {
+		b.Expect(Settings, TaskIndexKey, revision)
+		b.Put(Settings, TaskIndexKey, codec.Encode(progress))
+		_, err := s.inner.Commit(ctx, b)
+		return err
+	}
+	var b store.Batch
+	for _, record := range found {
+		if err := s.indexRecord(ctx, &b, table, record); err != nil {
 			return err
 		}
-		for _, record := range found {
-			if table == kernel.TaskIndex {
-				if err := s.dropIfStale(ctx, b, record); err != nil {
-					return err
-				}
-				continue
-			}
-			b.Expect(table, record.Key, record.Revision)
-			b.Writes = append(b.Writes, kernel.TaskIndexWrites(record.Key, kernel.TaskEntries{}, kernel.EntriesOfRecord(table, record))...)
+	}
+	if err := moveOn(&b); !errors.Is(err, store.ErrConflict) {
+		return err
+	}
+	if _, latest, err := s.readProgress(ctx); err != nil || latest != revision {
+		return cmp.Or(err, store.ErrConflict)
+	}
+	// A task has changed. On a busy cluster one of so many always does, so the same batch might never get through.
+	for _, record := range found {
+		if err := s.indexAlone(ctx, table, record.Key); err != nil {
+			return err
 		}
+	}
+	return moveOn(new(store.Batch))
+}
+
+// nextToIndex returns the next records of one table, if any are left, and moves the progress past them.
+func (s *Store) nextToIndex(ctx context.Context, progress *indexProgress) (table store.Table, found []store.Record, err error) {
+	for err == nil && len(found) == 0 && progress.TablesDone < len(progress.tables()) {
+		table = progress.tables()[progress.TablesDone]
+		found, err = s.Scan(ctx, table, store.Range{After: string(progress.After), Limit: indexedAtOnce})
 		if len(found) == indexedAtOnce {
 			progress.After = []byte(found[len(found)-1].Key)
-			break
+		} else {
+			progress.TablesDone++
+			progress.After = nil
 		}
-		progress.TablesDone++
-		progress.After = nil
 	}
-	b.Put(Settings, TaskIndexKey, codec.Encode(progress))
+	return table, found, err
+}
+
+// indexRecord makes a batch store the entries of a task or a notification, or delete a stale entry.
+func (s *Store) indexRecord(ctx context.Context, b *store.Batch, table store.Table, record store.Record) error {
+	if table == kernel.TaskIndex {
+		return s.dropIfStale(ctx, b, record)
+	}
+	b.Expect(table, record.Key, record.Revision)
+	b.Writes = append(b.Writes, kernel.TaskIndexWrites(record.Key, kernel.TaskEntries{}, kernel.EntriesOfRecord(table, record))...)
 	return nil
+}
+
+// indexAlone is indexRecord in a commit of its own, which it repeats for as long as the task changes.
+func (s *Store) indexAlone(ctx context.Context, table store.Table, key string) error {
+	for {
+		record, err := s.Get(ctx, table, key)
+		if err != nil || record.Revision == 0 {
+			return err
+		}
+		var b store.Batch
+		if err := s.indexRecord(ctx, &b, table, record); err != nil || b.Empty() {
+			return err
+		}
+		if _, err := s.inner.Commit(ctx, &b); !errors.Is(err, store.ErrConflict) {
+			return err
+		}
+	}
 }

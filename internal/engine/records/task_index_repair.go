@@ -17,9 +17,6 @@ const repairPeriod = 7 * 24 * time.Hour
 
 // planRepair makes buildTaskIndex begin again if nodes of the first format may have run. It must come before the format is raised.
 func (s *Store) planRepair(ctx context.Context) error {
-	if _, isShared := s.inner.(store.Shared); !isShared {
-		return nil
-	}
 	storedFormat, err := ReadFormat(ctx, s.inner)
 	if err != nil {
 		return err
@@ -28,7 +25,8 @@ func (s *Store) planRepair(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if string(storedFormat.Value) == firstFormat {
+	// A store that is not shared has such a plan only if it is the copy of one that was.
+	if _, isShared := s.inner.(store.Shared); isShared && string(storedFormat.Value) == firstFormat {
 		progress.RepairUntil = kernel.At(time.Now().Add(repairPeriod))
 	}
 	if progress.RepairUntil < kernel.At(time.Now()) {
