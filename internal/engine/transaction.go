@@ -185,6 +185,7 @@ func (tx *Transaction) flush() {
 		return
 	}
 	memoryBefore := tx.in.Memory
+	tx.in.PlainParts = tx.engine.Records.OlderNodesMayRun()
 	tx.effects = tx.in.Flush(&tx.batch)
 	goesOnGrowing := tx.in.Memory > memoryBefore && tx.in.Status == kernel.Running
 	if goesOnGrowing && tx.in.Quarantine == nil && !tx.onlyUrgent {

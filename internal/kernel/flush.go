@@ -100,7 +100,7 @@ func (in *Instance) flushFrames(b *store.Batch) {
 		case f.gone && f.stored:
 			in.deleteFrame(b, f)
 		case f.gone:
-		case f.Label != "" && !f.stored:
+		case f.Label != "" && !f.stored && !in.PlainParts:
 			in.putStrand(b, f)
 		default:
 			in.putFrame(b, f)

@@ -46,6 +46,9 @@ type Instance struct {
 	RolledBack error
 	// ClusterNode is the cluster node that takes the steps, if the store is shared. The caller sets it.
 	ClusterNode store.Node
+	// PlainParts says that Flush must make no packs and no patches, since another cluster node may not know them. The caller
+	// sets it.
+	PlainParts bool
 	// Budget counts what the current step spends. The caller sets it, and may leave it nil.
 	Budget *budget.Meter
 	// TracksPoints asks for Effects.Reached. The caller sets it.

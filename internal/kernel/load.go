@@ -66,7 +66,7 @@ func (l *loader) addFrame(id FrameID) *Frame {
 	return f
 }
 
-// decode takes in one part. It relies on the order of tags: frames and packs come before cells, and those before bundles.
+// decode takes in one part. It relies on the order of tags: frames and packs, then cells, then patches and bundles.
 func (l *loader) decode(part store.Record) error {
 	tag, numbers := tagOf(part.Key)
 	number, rest := cutNumber(numbers)
@@ -78,7 +78,7 @@ func (l *loader) decode(part store.Record) error {
 		return codec.Decode(part.Value, f)
 	case packTag:
 		return l.decodePack(part)
-	case cellTag, bundleTag:
+	case cellTag, patchTag, bundleTag:
 		f := l.in.frames[FrameID(number)]
 		if f == nil {
 			return fmt.Errorf("frame %d is missing", number)
@@ -87,13 +87,13 @@ func (l *loader) decode(part store.Record) error {
 			l.in.updateMemory(&f.bundleFootprint, part.Value)
 			return unbundle(f, part.Value)
 		}
-		slot, _ := cutNumber(rest)
 		if len(part.Value) == 0 {
 			return fmt.Errorf("a variable of frame %d is damaged", number)
 		}
-		if patch := patchNumberIn(part.Key); patch > 0 {
-			return l.in.loadPatch(f, Node(slot), patch, part.Value)
+		if tag == patchTag {
+			return l.in.loadPatch(f, rest, part.Value)
 		}
+		slot, _ := cutNumber(rest)
 		c := &cell{frame: f, slot: Node(slot), raw: part.Value}
 		l.in.updateMemory(&c.footprint, part.Value)
 		f.cells = append(f.cells, c)

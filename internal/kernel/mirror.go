@@ -94,7 +94,9 @@ func changedKeys(before, after []store.Record) map[string]bool {
 	return changed
 }
 
-func belongsToFrame(tag byte) bool { return tag == frameTag || tag == cellTag || tag == bundleTag }
+func belongsToFrame(tag partTag) bool {
+	return tag == frameTag || tag == cellTag || tag == patchTag || tag == bundleTag
+}
 
 // forget drops what was decoded from some parts, and returns the frames among it. A new frame is there as nil.
 func (m *Mirror) forget(keys map[string]bool) map[FrameID]*Frame {
@@ -128,13 +130,12 @@ func (m *Mirror) decodeChanges(in *Instance, parts []store.Record, changed map[s
 		switch {
 		case belongsToFrame(tag) && !isOutdated:
 		case !belongsToFrame(tag) && !changed[part.Key]:
+		case tag == patchTag && !changed[part.Key]:
 		case tag == cellTag && !changed[part.Key] && m.frames[FrameID(number)] != nil:
-			if patchNumberIn(part.Key) == 0 {
-				slot, _ := cutNumber(rest)
-				kept := old.cell(Node(slot))
-				kept.frame = m.frames[old.ID]
-				kept.frame.cells = append(kept.frame.cells, kept)
-			}
+			slot, _ := cutNumber(rest)
+			kept := old.cell(Node(slot))
+			kept.frame = m.frames[old.ID]
+			kept.frame.cells = append(kept.frame.cells, kept)
 		default:
 			if err := l.decode(part); err != nil {
 				return err

@@ -59,7 +59,7 @@ func TestEndingASalvagedInstanceRemovesItsPacks(t *testing.T) {
 	r.OpenTask(r.frame(6), &kernel.Task{Name: "sign"})
 	r.commit()
 	r.claims()
-	r.damage(r.ID.Key() + "g\x01" + string(rune(r.frame(4).ID)))
+	r.damage(r.ID.Key() + "v\x00\x01" + string(rune(r.frame(4).ID)))
 	r.salvage()
 	equal(r, "holds the key of the sound pack", r.Holds(key("1")), true)
 	r.End(kernel.Aborted, nil, nil)

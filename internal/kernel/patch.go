@@ -6,7 +6,7 @@ import (
 	"github.com/bpelrun/bpelrun/store"
 )
 
-// A commit stores a small change of a large cell as a patch: one more record, whose key is that of the cell and a number from
+// A commit stores a small change of a large cell as a patch: one more record, whose key names the cell and has a number from
 // 1. Once the patches have grown in proportion to the cell, it is stored whole again and they are deleted. So a series of
 // changes costs what it changes, and loading costs what the value holds.
 
@@ -66,24 +66,19 @@ func (c *cell) noteStored() {
 }
 
 func (in *Instance) patchKey(c *cell, number uint64) string {
-	return partKey(in.ID, cellTag, uint64(c.frame.ID), uint64(c.slot), number)
+	return partKey(in.ID, patchTag, uint64(c.frame.ID), uint64(c.slot), number)
 }
 
-// patchNumberIn returns the third number in the key of a part, or zero if it has none. The key may be damaged.
-func patchNumberIn(key string) (number uint64) {
-	_, numbers := tagOf(key)
-	for range 3 {
-		if numbers == "" || len(numbers) <= int(numbers[0]) {
-			return 0
-		}
-		number, numbers = cutNumber(numbers)
-	}
-	return number
+// placeOfPatch reads the numbers that follow that of the frame in a patch's key.
+func placeOfPatch(numbers string) (slot Node, number uint64) {
+	first, rest := cutNumber(numbers)
+	number, _ = cutNumber(rest)
+	return Node(first), number
 }
 
 // flushAsPatch stores the changes of a cell as a patch if that pays, and tells whether it has.
 func (in *Instance) flushAsPatch(b *store.Batch, c *cell) bool {
-	if !c.isLarge() {
+	if !c.isLarge() || in.PlainParts {
 		return false
 	}
 	value, isPatchable := c.value.(Patchable)
@@ -132,7 +127,8 @@ func (in *Instance) deletePatches(b *store.Batch, c *cell) {
 }
 
 // loadPatch takes in a patch, which comes after its cell and the earlier patches.
-func (in *Instance) loadPatch(f *Frame, slot Node, number uint64, patch []byte) error {
+func (in *Instance) loadPatch(f *Frame, numbers string, patch []byte) error {
+	slot, number := placeOfPatch(numbers)
 	c := f.cell(slot)
 	if c != nil {
 		in.countPatch(c, patch)

@@ -158,3 +158,36 @@ func TestAMissingPatchIsNoticed(t *testing.T) {
 		t.Error("the instance was loaded")
 	}
 }
+
+func TestALargeValueOfAPackedFrameIsPatched(t *testing.T) {
+	r := newRig(t)
+	r.strand(1)
+	r.Set(r.frame(1), diarySlot, &diary{Text: longText})
+	r.commit()
+	mirror := kernel.NewMirror(r.ID, r.program)
+	want := longText
+	for _, change := range []func(){
+		func() {},
+		r.reload,
+		func() { r.Touch(r.frame(3)) }, // This ends the pack.
+		func() { r.reload(); r.commitOrMove(true) },
+	} {
+		change()
+		r.write(r.frame(1), "ab")
+		want += "ab"
+		head, revision := r.storedHead()
+		loaded, err := kernel.Load(r.ID, head, revision, r.records(kernel.Parts), r.program)
+		r.must(err)
+		equal(r, "memory", loaded.Memory, r.Memory)
+		mirrored, err := mirror.CatchUp(head, revision, r.records(kernel.Parts))
+		r.must(err)
+		for _, in := range []*kernel.Instance{loaded, mirrored} {
+			equal(r, "has the text", kernel.Get[diary](in.Root.Children()[0], diarySlot).Text == want, true)
+		}
+	}
+	equal(r, "records of the root, a pack, a cell and its patches", len(r.records(kernel.Parts)), 3+len(want)-len(longText))
+	r.salvage()
+	r.End(kernel.Aborted, nil, nil)
+	r.commit()
+	equal(r, "records at the end", len(r.records(kernel.Parts)), 1)
+}

@@ -1,8 +1,6 @@
 package kernel
 
 import (
-	"strings"
-
 	"github.com/fxamacker/cbor/v2"
 
 	"github.com/bpelrun/bpelrun/internal/kernel/codec"
@@ -29,8 +27,8 @@ type Salvager struct {
 	calls    []*Call
 	messages []*Message
 
-	// cellKeys are those of the latest cell and of its patches, which are only kept together.
-	cellKeys []string
+	// keptCells has the keys of each cell of the root and of its patches, which are only kept together.
+	keptCells map[Node][]string
 }
 
 // rootID is the id of every instance's first frame.
@@ -44,7 +42,7 @@ func NewSalvager(id ident.ID, head Head, revision store.Revision, program Progra
 	in.salvage = &salvage{}
 	in.Root = &Frame{ID: rootID, Node: program.Root(), stored: true}
 	in.frames[rootID] = in.Root
-	return &Salvager{in: in}
+	return &Salvager{in: in, keptCells: map[Node][]string{}}
 }
 
 // Add takes a record of the table Parts. It keeps no variable's bytes, so the records may be read a few at a time.
@@ -54,7 +52,7 @@ func (s *Salvager) Add(part store.Record) {
 		return
 	}
 	tag, numbers := tagOf(part.Key)
-	number, _ := cutNumber(numbers)
+	number, rest := cutNumber(numbers)
 	s.in.Serial = max(s.in.Serial, number)
 	switch tag {
 	case frameTag:
@@ -62,8 +60,14 @@ func (s *Salvager) Add(part store.Record) {
 	case packTag:
 		s.addPack(part)
 	case cellTag, bundleTag:
-		// An instance that has ended keeps the variables of its root.
-		s.addCell(part.Key, FrameID(number) == rootID && codec.Decode(part.Value, new(cbor.RawMessage)) == nil)
+		if !isKept(FrameID(number), part) {
+			s.discard(Parts, part.Key)
+		} else if tag == cellTag {
+			slot, _ := cutNumber(rest)
+			s.keptCells[Node(slot)] = []string{part.Key}
+		}
+	case patchTag:
+		s.addPatch(FrameID(number), rest, part)
 	case searchTag:
 		if s.in.SearchValues == nil { // A damaged head has lost them.
 			s.in.SearchValues = DecodeSearchCopy(part.Value)
@@ -85,20 +89,27 @@ func (s *Salvager) Add(part store.Record) {
 	}
 }
 
-// addCell takes the record of a cell, a patch or a bundle. A cell is discarded whole if one of its records is unwanted or missing.
-func (s *Salvager) addCell(key string, isWanted bool) {
-	if len(s.cellKeys) > 0 && !strings.HasPrefix(key, s.cellKeys[0]) {
-		s.cellKeys = nil
-	}
-	isInSequence := patchNumberIn(key) == uint64(len(s.cellKeys))
-	s.cellKeys = append(s.cellKeys, key)
-	if isWanted && isInSequence {
+// isKept tells whether the record of a cell, a patch or a bundle is sound and outlives the instance, as those of the root do.
+func isKept(frame FrameID, part store.Record) bool {
+	return frame == rootID && codec.Decode(part.Value, new(cbor.RawMessage)) == nil
+}
+
+// addPatch discards a whole cell if one of its patches is damaged or missing.
+func (s *Salvager) addPatch(frame FrameID, numbers string, part store.Record) {
+	if frame != rootID {
+		s.discard(Parts, part.Key)
 		return
 	}
-	for _, discarded := range s.cellKeys {
-		s.discard(Parts, discarded)
+	slot, number := placeOfPatch(numbers)
+	earlier := s.keptCells[slot]
+	s.keptCells[slot] = append(earlier, part.Key)
+	if isKept(frame, part) && number == uint64(len(earlier)) {
+		return
 	}
-	s.cellKeys = nil
+	for _, key := range s.keptCells[slot] {
+		s.discard(Parts, key)
+	}
+	delete(s.keptCells, slot)
 }
 
 func (s *Salvager) addPack(part store.Record) {

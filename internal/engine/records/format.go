@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/bpelrun/bpelrun/internal/kernel"
 	"github.com/bpelrun/bpelrun/store"
@@ -74,4 +75,9 @@ func checkFormat(ctx context.Context, s store.Store) error {
 		return checkFormat(ctx, s)
 	}
 	return err
+}
+
+// OlderNodesMayRun tells whether the store is shared, and had the first format so recently that nodes of it may be left.
+func (s *Store) OlderNodesMayRun() bool {
+	return !s.upgradeEnds.IsZero() && time.Now().Before(s.upgradeEnds)
 }

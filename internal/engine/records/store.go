@@ -23,6 +23,8 @@ type Store struct {
 	inner   store.Store
 	metrics *telemetry.Metrics
 	health  health
+	// upgradeEnds is the time up to which cluster nodes of the first format are reckoned with; see planRepair.
+	upgradeEnds time.Time
 }
 
 // Open checks the format of a store, and brings it to the current one. Metrics may be nil.

@@ -34,6 +34,7 @@ func (s *Store) planRepair(ctx context.Context) error {
 	if progress.RepairUntil < kernel.At(time.Now()) {
 		return nil
 	}
+	s.upgradeEnds = progress.RepairUntil.Time()
 	var b store.Batch
 	b.Put(Settings, TaskIndexKey, codec.Encode(indexProgress{RepairUntil: progress.RepairUntil}))
 	_, err = s.inner.Commit(ctx, &b)
