@@ -12,6 +12,7 @@ import (
 
 // The nodes of a cluster are upgraded one at a time, and those of the first format change tasks without the index. Nothing
 // tells when the last of them has stopped, but its replacement starts after that. So for a while every start repairs the index.
+// For as long, no packs or patches are written, which those nodes would refuse.
 
 const repairPeriod = 7 * 24 * time.Hour
 
