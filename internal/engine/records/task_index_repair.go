@@ -12,6 +12,7 @@ import (
 
 // The nodes of a cluster are upgraded one at a time, and those of the first format change tasks without the index. Nothing
 // tells when the last of them has stopped, but its replacement starts after that. So for a while every start repairs the index.
+// For as long, no packs or patches are written, which those nodes would refuse.
 
 const repairPeriod = 7 * 24 * time.Hour
 
@@ -32,6 +33,7 @@ func (s *Store) planRepair(ctx context.Context) error {
 	if progress.RepairUntil < kernel.At(time.Now()) {
 		return nil
 	}
+	s.upgradeEnds = progress.RepairUntil.Time()
 	var b store.Batch
 	b.Put(Settings, TaskIndexKey, codec.Encode(indexProgress{RepairUntil: progress.RepairUntil}))
 	_, err = s.inner.Commit(ctx, &b)
