@@ -58,7 +58,6 @@ type file struct {
 	backups           atomic.Int32 // how many hold a transaction open
 	largeBytesTouched atomic.Int64 // since the pages of large values were last let go
 	loneCommits       atomic.Int64 // how many of the latest transactions in a row had one batch
-	hasMetDamage      atomic.Bool  // whether a read or a commit has found the file damaged
 	commits           chan *commit
 	compacting        chan struct{} // holds a token during a compaction, and for good once the store is closed
 	closing           chan struct{}

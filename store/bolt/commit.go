@@ -153,11 +153,8 @@ func (f *file) update(work func(*bbolt.Tx) error) error {
 		f.fillAhead(tx.Size())
 		return work(tx)
 	})
-	if errors.Is(err, errDamaged) {
-		f.hasMetDamage.Store(true)
-		if lacksFreelist { // Damage ends a transaction before it writes, so another can follow. If that fails, reopen says why.
-			_ = transactWithFreelist(f.db, func(*bbolt.Tx) error { return nil })
-		}
+	if lacksFreelist && errors.Is(err, errDamaged) { // Damage ends a transaction before it writes, so another can follow. If that fails, reopen says why.
+		_ = transactWithFreelist(f.db, func(*bbolt.Tx) error { return nil })
 	}
 	if err != nil {
 		_ = f.reopen() // Its error is kept in f.broken, and the next commit tries again.

@@ -12,19 +12,11 @@ import (
 )
 
 // bbolt writes its whole list of free pages with every commit, unless it is told not to. If the list is missing when
-// the file is opened, bbolt reads every page in use to make it again. So commits leave it out only while it is costly.
+// the file is opened, bbolt reads every page in use to make it again. So only the commits during a backup leave it out.
 
-// longFreelist is the number of free pages from which writing their list would take longer than the rest of a commit.
-const longFreelist = 16 << 10
-
-// leavesOutFreelist always holds during a backup. That keeps freed pages from being reused, so writing their list each
-// time would free still more, and the file would grow exponentially. Otherwise a damaged file keeps its list at any
-// cost, because it cannot be opened without it.
-func (f *file) leavesOutFreelist() bool {
-	stats := f.db.Stats()
-	isLong := stats.FreePageN+stats.PendingPageN >= longFreelist
-	return f.backups.Load() > 0 || (isLong && !f.hasMetDamage.Load())
-}
+// leavesOutFreelist holds during a backup. That keeps freed pages from being reused, so writing their list each time would
+// free still more, and the file would grow exponentially.
+func (f *file) leavesOutFreelist() bool { return f.backups.Load() > 0 }
 
 // transactWithFreelist commits what work does, and the list however long it is.
 func transactWithFreelist(db *bbolt.DB, work func(*bbolt.Tx) error) error {

@@ -98,16 +98,6 @@ func TestBriefRunsKeepTheJournalShort(t *testing.T) {
 	m.wantAllIn(again)
 }
 
-// lengthenFreelist frees so many pages that commits leave their list out.
-func (m *modelled) lengthenFreelist() {
-	must(m.t, m.update(func(tx *bbolt.Tx) error {
-		bucket, err := tx.CreateBucket([]byte("large"))
-		return errors.Join(err, bucket.Put(entryKey, make([]byte, (longFreelist+100)*os.Getpagesize())))
-	}))
-	must(m.t, m.update(func(tx *bbolt.Tx) error { return tx.DeleteBucket([]byte("large")) }))
-	m.change("a", 1)
-}
-
 func TestABadPageThatWasMetDoesNotCostTheWholeFile(t *testing.T) {
 	for name, meet := range map[string]func(m *modelled) error{
 		"by a read": func(m *modelled) error {
@@ -133,7 +123,8 @@ func TestABadPageThatWasMetDoesNotCostTheWholeFile(t *testing.T) {
 			must(t, err)
 			page := os.Getpagesize()
 			badPageAt := bytes.LastIndex(data, []byte("value-250")) / page * page
-			m.lengthenFreelist()
+			m.backups.Add(1)
+			m.change("a", 1)
 			handle, err := os.OpenFile(m.path, os.O_WRONLY, 0)
 			must(t, err)
 			_, err = handle.WriteAt(make([]byte, page), int64(badPageAt))
@@ -142,19 +133,21 @@ func TestABadPageThatWasMetDoesNotCostTheWholeFile(t *testing.T) {
 			if err := meet(m); !errors.Is(err, errDamaged) {
 				t.Fatalf("got %v, want damage to be reported", err)
 			}
+			m.backups.Add(-1)
 			m.change("a", 10)
 			m.wantACrashToLoseNothing()
 		})
 	}
 }
 
-func TestALongFreelistIsWrittenOnlyAtClose(t *testing.T) {
+func TestAFreelistThatABackupLeftOutIsWrittenAtClose(t *testing.T) {
 	m := newModelled(t, 3)
+	m.backups.Add(1)
 	m.change("a", 100)
-	m.lengthenFreelist()
+	m.backups.Add(-1)
 	db := m.db
 	if !db.NoFreelistSync {
-		t.Fatal("a commit wrote the long list")
+		t.Fatal("a commit wrote the list during a backup")
 	}
 	m.wantACrashToLoseNothing()
 	must(t, m.Close())

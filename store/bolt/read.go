@@ -3,7 +3,6 @@ package bolt
 import (
 	"bytes"
 	"context"
-	"errors"
 
 	"go.etcd.io/bbolt"
 
@@ -21,13 +20,9 @@ func (f *file) view(table store.Table, read func(*bbolt.Bucket) error) error {
 		}
 		return f.broken
 	}
-	err := catchDamage(func() error {
+	return catchDamage(func() error {
 		return f.db.View(func(tx *bbolt.Tx) error { return read(tx.Bucket([]byte(table))) })
 	})
-	if errors.Is(err, errDamaged) {
-		f.hasMetDamage.Store(true)
-	}
-	return err
 }
 
 func (f *file) Get(_ context.Context, table store.Table, key string) (store.Record, error) {
