@@ -13,7 +13,7 @@ import (
 
 // A step is one transaction, and ends at the first of these limits.
 const (
-	stepBytes = 2 << 20               // of records
+	stepBytes = 2 << 20               // of records, and of the large values that are rewritten with them
 	stepPages = 700                   // that it rewrites; scattered keys cost a page each
 	stepTime  = 20 * time.Millisecond // before it writes; pages that are not in the system's cache are slow to read
 )
@@ -24,7 +24,7 @@ const tableFill = 0.9
 // move is the changes that are still to be written into the tables.
 type move struct {
 	tables     []tableMove
-	largeBytes int // those of the large values that the last step wrote
+	largeBytes int // those of the large values that the last step wrote, or rewrote as neighbours
 }
 
 type tableMove struct {
@@ -46,15 +46,20 @@ func (m *move) isDone() bool { return len(m.tables) == 0 }
 // step writes the next changes. If the transaction fails, the move must be given up.
 func (m *move) step(tx *bbolt.Tx) error {
 	deadline := time.Now().Add(stepTime)
-	written := 0
+	written, pages := 0, int64(0)
 	m.largeBytes = 0
-	hasRoomAfter := func(c change) bool {
-		written += len(c.key) + len(c.value)
+	hasRoomAfter := func(bucket *bbolt.Bucket, c change) bool {
+		stats := tx.Stats()
+		if isFirstOnItsPage := stats.GetNodeCount() > pages; isFirstOnItsPage {
+			m.largeBytes += largeBytesAround(bucket, c.key)
+		}
 		if len(c.value) >= largeValue {
 			m.largeBytes += len(c.value)
+		} else {
+			written += len(c.key) + len(c.value)
 		}
-		stats := tx.Stats()
-		return written < stepBytes && stats.GetNodeCount() < stepPages && time.Until(deadline) > 0
+		pages = stats.GetNodeCount()
+		return written+m.largeBytes < stepBytes && pages < stepPages && time.Until(deadline) > 0
 	}
 	for !m.isDone() {
 		table := &m.tables[0]
@@ -66,7 +71,26 @@ func (m *move) step(tx *bbolt.Tx) error {
 	return nil
 }
 
-func (t *tableMove) write(tx *bbolt.Tx, hasRoomAfter func(change) bool) error {
+// largeBytesAround returns the size of the other large values that may share a key's page. bbolt rewrites them with any
+// change to that page. It splits a page that is too large unless that has at most four keys.
+func largeBytesAround(bucket *bbolt.Bucket, key string) (size int) {
+	const mostNeighbours = 3
+	add := func(neighbour, value []byte) {
+		if len(value) >= largeValue && string(neighbour) != key {
+			size += len(value)
+		}
+	}
+	forward, backward := bucket.Cursor(), bucket.Cursor()
+	add(forward.Seek([]byte(key)))
+	backward.Seek([]byte(key))
+	for range mostNeighbours {
+		add(forward.Next())
+		add(backward.Prev())
+	}
+	return size
+}
+
+func (t *tableMove) write(tx *bbolt.Tx, hasRoomAfter func(*bbolt.Bucket, change) bool) error {
 	bucket, err := tx.CreateBucketIfNotExists([]byte(t.name))
 	if err != nil {
 		return err
@@ -86,7 +110,7 @@ func (t *tableMove) write(tx *bbolt.Tx, hasRoomAfter func(change) bool) error {
 		} else {
 			err = bucket.Put(key, c.stored())
 		}
-		if err != nil || !hasRoomAfter(c) {
+		if err != nil || !hasRoomAfter(bucket, c) {
 			break
 		}
 	}
@@ -143,7 +167,7 @@ func (f *file) stepJournalMove() error {
 		if err := f.moving.step(tx); err != nil {
 			return err
 		}
-		f.noteTouched(tx, f.moving.largeBytes) // bbolt rewrites the neighbours of a value with it.
+		f.noteTouched(tx, f.moving.largeBytes)
 		if f.moving.isDone() {
 			later, err = readJournal(tx, f.moving.end)
 		}

@@ -140,6 +140,28 @@ func TestABadPageThatWasMetDoesNotCostTheWholeFile(t *testing.T) {
 	}
 }
 
+func TestAStepCountsTheLargeNeighboursThatItRewrites(t *testing.T) {
+	const instances = 100
+	m := newModelled(t, 8)
+	var large, small store.Batch
+	for i := range instances {
+		large.Put("t", fmt.Sprintf("%03d variable", i), make([]byte, 256<<10))
+		small.Put("t", fmt.Sprintf("%03d frame", i), []byte("small"))
+	}
+	_, err := m.Commit(t.Context(), &large)
+	must(t, errors.Join(err, m.moveJournal()))
+	_, err = m.Commit(t.Context(), &small)
+	must(t, err)
+	for isFirst := true; isFirst || m.moving != nil; isFirst = false {
+		before := m.db.Stats()
+		must(t, m.stepJournalMove())
+		after := m.db.Stats()
+		if written := after.TxStats.GetPageAlloc() - before.TxStats.GetPageAlloc(); written > 2*stepBytes {
+			t.Fatalf("one step wrote %d bytes", written)
+		}
+	}
+}
+
 func TestAFreelistThatABackupLeftOutIsWrittenAtClose(t *testing.T) {
 	m := newModelled(t, 3)
 	m.backups.Add(1)
