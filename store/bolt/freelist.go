@@ -18,7 +18,7 @@ import (
 // free still more, and the file would grow exponentially.
 func (f *file) leavesOutFreelist() bool { return f.backups.Load() > 0 }
 
-// transactWithFreelist commits what work does, and the list however long it is.
+// transactWithFreelist commits what work does, and the list with it.
 func transactWithFreelist(db *bbolt.DB, work func(*bbolt.Tx) error) error {
 	db.NoFreelistSync = false
 	return transact(db, work)

@@ -30,78 +30,38 @@ func (s *countingStore) Commit(ctx context.Context, b *store.Batch) (store.Revis
 
 // BenchmarkReviewInMemory measures what a review costs without a disk or a network, and what it asks a store to write.
 func BenchmarkReviewInMemory(b *testing.B) {
-	b.Run("embedded", func(b *testing.B) {
-		benchmarkInMemory(b, func(e *bpelrun.Engine) func(id string, i int) error {
-			return func(id string, i int) error { return review(b.Context(), embedded{e}, config{}.wire(), id, i) }
-		})
-	})
-	for _, form := range []reviewForm{jsonReview, soapReview} {
-		b.Run(form.name, func(b *testing.B) {
-			benchmarkInMemory(b, func(e *bpelrun.Engine) func(id string, i int) error {
-				handler := e.Handler()
-				return func(id string, _ int) error { return form.post(handler, id) }
-			})
-		})
+	inProcess := func(e *bpelrun.Engine) target { return embedded{e} }
+	throughHandler := func(e *bpelrun.Engine) target { return handlerTarget{embedded{e}, e.Handler()} }
+	b.Run("embedded", func(b *testing.B) { benchmarkInMemory(b, inProcess, jsonWire{}) })
+	b.Run("json", func(b *testing.B) { benchmarkInMemory(b, throughHandler, jsonWire{}) })
+	b.Run("soap", func(b *testing.B) { benchmarkInMemory(b, throughHandler, soapWire{}) })
+}
+
+// handlerTarget gives messages to an engine's HTTP handler, without a network.
+type handlerTarget struct {
+	embedded
+	handler http.Handler
+}
+
+func (t handlerTarget) send(ctx context.Context, p post) ([]byte, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://localhost"+p.path(), strings.NewReader(p.body))
+	if err != nil {
+		return nil, err
 	}
-}
-
-// reviewForm has the messages of a review in one protocol. In them, ID stands for the document, and WHO for a reviewer.
-type reviewForm struct {
-	name, contentType     string
-	path                  func(operation string) string
-	start, verdict, query string
-}
-
-var jsonReview = reviewForm{
-	name: "json", contentType: "application/json",
-	path:    func(operation string) string { return "/v1/processes/Review/operations/" + operation },
-	start:   `{"documentId":"ID","document":"text","reviewer":["` + strings.Join(reviewers, `","`) + `"]}`,
-	verdict: `{"documentId":"ID","reviewer":"WHO","accept":true,"comment":"fine"}`,
-	query:   `{"documentId":"ID"}`,
-}
-
-var soapReview = reviewForm{
-	name: "soap", contentType: "text/xml; charset=utf-8",
-	path:    func(string) string { return "/soap/Review/client" },
-	start:   reviewEnvelope("review", "<document>text</document><reviewer>"+strings.Join(reviewers, "</reviewer><reviewer>")+"</reviewer>"),
-	verdict: reviewEnvelope("submitReview", "<reviewer>WHO</reviewer><accept>true</accept><comment>fine</comment>"),
-	query:   reviewEnvelope("getResult", ""),
-}
-
-func reviewEnvelope(element, content string) string {
-	return `<s:Envelope xmlns:s="http://schemas.xmlsoap.org/soap/envelope/"><s:Body><` + element + ` xmlns="urn:example:review">` +
-		`<documentId>ID</documentId>` + content + `</` + element + `></s:Body></s:Envelope>`
-}
-
-// post takes one review through a handler.
-func (form reviewForm) post(handler http.Handler, id string) error {
-	send := func(operation, body string) error {
-		request, err := http.NewRequestWithContext(context.Background(), http.MethodPost, "http://localhost"+form.path(operation),
-			strings.NewReader(strings.Replace(body, "ID", id, 1)))
-		if err != nil {
-			return err
-		}
-		request.Header.Set("Content-Type", form.contentType)
-		response := httptest.NewRecorder()
-		handler.ServeHTTP(response, request)
-		if response.Code > http.StatusAccepted {
-			return fmt.Errorf("%s: status %d: %s", operation, response.Code, response.Body)
-		}
-		return nil
+	request.Header.Set("Content-Type", "application/json")
+	if p.soap {
+		request.Header.Set("Content-Type", "text/xml; charset=utf-8")
 	}
-	if err := send("review", form.start); err != nil {
-		return err
+	response := httptest.NewRecorder()
+	t.handler.ServeHTTP(response, request)
+	if response.Code > http.StatusAccepted {
+		return nil, fmt.Errorf("%s: status %d: %s", p.operation, response.Code, response.Body)
 	}
-	for _, name := range reviewers {
-		if err := send("submitReview", strings.Replace(form.verdict, "WHO", name, 1)); err != nil {
-			return err
-		}
-	}
-	return send("getResult", form.query)
+	return response.Body.Bytes(), nil
 }
 
-// benchmarkInMemory runs reviews, one at a time, with the function that client returns for a new engine.
-func benchmarkInMemory(b *testing.B, client func(*bpelrun.Engine) func(id string, i int) error) {
+// benchmarkInMemory runs reviews on a new engine, one at a time.
+func benchmarkInMemory(b *testing.B, targetOf func(*bpelrun.Engine) target, w wire) {
 	ctx := b.Context()
 	counted := &countingStore{Store: memstore.New()}
 	engine, err := bpelrun.OpenStore(ctx, counted, bpelrun.Options{})
@@ -112,13 +72,13 @@ func benchmarkInMemory(b *testing.B, client func(*bpelrun.Engine) func(id string
 	if _, err := engine.DeployPath(ctx, "../../../samples/review-deadline"); err != nil {
 		b.Fatal(err)
 	}
-	oneReview := client(engine)
+	t := targetOf(engine)
 	counted.writes.Store(0)
 	counted.bytes.Store(0)
 	b.ReportAllocs()
 	for i := 0; b.Loop(); i++ {
 		// The ids ascend, because this store is slow to insert a key before many others.
-		if err := oneReview(fmt.Sprintf("d%07d", i), i); err != nil {
+		if err := review(ctx, t, w, fmt.Sprintf("d%07d", i), i); err != nil {
 			b.Fatal(err)
 		}
 	}

@@ -25,6 +25,13 @@ type post struct {
 	request, xml, soap            bool
 }
 
+func (p post) path() string {
+	if p.soap {
+		return "/soap/" + p.process + "/client"
+	}
+	return "/v1/processes/" + p.process + "/operations/" + p.operation
+}
+
 // target is an engine under load.
 type target interface {
 	send(ctx context.Context, p post) (reply []byte, err error)
@@ -170,10 +177,7 @@ func (s *server) close() {
 }
 
 func (s *server) send(ctx context.Context, p post) ([]byte, error) {
-	if p.soap {
-		return s.do(ctx, http.MethodPost, "/soap/"+p.process+"/client", p)
-	}
-	return s.do(ctx, http.MethodPost, "/v1/processes/"+p.process+"/operations/"+p.operation, p)
+	return s.do(ctx, http.MethodPost, p.path(), p)
 }
 
 func (s *server) do(ctx context.Context, method, path string, p post) ([]byte, error) {
